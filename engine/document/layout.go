@@ -1,0 +1,205 @@
+package document
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"unicode/utf8"
+)
+
+// Distances are in heights of the text.
+const (
+	sameLine    = 0.35 // between baselines that count as one
+	cellGap     = 0.8  // between words that belong to different cells
+	nextLine    = 3.0  // from a line down to the next of its paragraph or column
+	wrappedLine = 1.5  // from a line down to the next of its cell
+
+	maxCellLines  = 6
+	minProseLines = 3
+	minProseWords = 4 // a line, on average
+)
+
+// glyph is a character and its place on the page.
+type glyph struct {
+	char rune
+	box  box
+}
+
+// place is where some text lies once it is turned upright.
+type place struct {
+	box
+	baseline float64
+}
+
+func (p place) levelWith(o place) bool {
+	return math.Abs(p.baseline-o.baseline) <= sameLine*min(p.height(), o.height())
+}
+
+type word struct {
+	place
+	direction direction
+	glyphs    []glyph
+}
+
+// phrase is a table cell or a line of prose: words with no wide gap between them.
+type phrase struct {
+	place
+	words []word
+	below []phrase // the rest of the columns of prose that this phrase opens
+}
+
+// pageText is the text of a page and the place of each visible character.
+type pageText struct {
+	text   []byte
+	glyphs []placedGlyph
+}
+
+type placedGlyph struct {
+	offset int // in text
+	phrase int // the offset of the phrase that it belongs to
+	box    box
+}
+
+// layOut puts words in reading order. A producer may draw a table in any order,
+// so lines come from positions: top to bottom, with a tab between cells. The
+// drawing order serves only to recognise wrapped cells and columns of prose.
+// Text in other directions, such as a watermark, follows the main text.
+func layOut(words []word) pageText {
+	byDirection := make([][]word, len(sinCos))
+	for _, w := range words {
+		byDirection[w.direction] = append(byDirection[w.direction], w)
+	}
+	slices.SortStableFunc(byDirection, func(a, b []word) int { return len(b) - len(a) })
+	var page pageText
+	for _, words := range byDirection {
+		page.writeRows(arrange(stacksOf(phrasesOf(words))))
+	}
+	page.text = append(page.text, '\n')
+	return page
+}
+
+func phrasesOf(words []word) []phrase {
+	var phrases []phrase
+	for i, w := range words {
+		if i > 0 {
+			last := &phrases[len(phrases)-1]
+			if last.levelWith(w.place) && words[i-1].distance(w.box) < cellGap*min(last.height(), w.height()) {
+				last.words, last.box = append(last.words, w), last.union(w.box)
+				continue
+			}
+		}
+		phrases = append(phrases, phrase{place: w.place, words: []word{w}})
+	}
+	return phrases
+}
+
+// stack is phrases that were drawn one under the other.
+type stack []phrase
+
+func stacksOf(phrases []phrase) []stack {
+	inRow := func(i int) bool {
+		return i > 0 && phrases[i].levelWith(phrases[i-1].place) || i+1 < len(phrases) && phrases[i].levelWith(phrases[i+1].place)
+	}
+	var stacks []stack
+	for i, p := range phrases {
+		if i > 0 && !inRow(i) && !inRow(i-1) {
+			above := phrases[i-1]
+			if drop := above.baseline - p.baseline; drop > 0 && drop < nextLine*p.height() && above.distance(p.box) < 0 {
+				stacks[len(stacks)-1] = append(stacks[len(stacks)-1], p)
+				continue
+			}
+		}
+		stacks = append(stacks, stack{p})
+	}
+	return stacks
+}
+
+// arrange returns the phrases to be sorted into rows, with each wrapped cell
+// and each set of prose columns made into one.
+func arrange(stacks []stack) []phrase {
+	var phrases []phrase
+	for i := 0; i < len(stacks); i++ {
+		s := stacks[i]
+		switch {
+		case i+1 < len(stacks) && s.continuesIn(stacks[i+1]):
+			first := s[0]
+			first.below = slices.Clone(s[1:])
+			for ; i+1 < len(stacks) && stacks[i].continuesIn(stacks[i+1]); i++ {
+				first.below = append(first.below, stacks[i+1]...)
+			}
+			phrases = append(phrases, first)
+		case i > 0 && s.wrapsBeside(stacks[i-1]), i+1 < len(stacks) && s.wrapsBeside(stacks[i+1]):
+			cell := phrase{place: place{s[0].box, s.centre()}}
+			for _, line := range s {
+				cell.words = append(cell.words, line.words...)
+			}
+			phrases = append(phrases, cell)
+		default:
+			phrases = append(phrases, s...)
+		}
+	}
+	return phrases
+}
+
+func (s stack) centre() float64 { return (s[0].baseline + s[len(s)-1].baseline) / 2 }
+
+func (s stack) isProse() bool {
+	words := 0
+	for _, line := range s {
+		words += len(line.words)
+	}
+	return len(s) >= minProseLines && words >= minProseWords*len(s)
+}
+
+// continuesIn reports whether s is a column of prose and next the one after it.
+func (s stack) continuesIn(next stack) bool {
+	last := s[len(s)-1]
+	return s.isProse() && next.isProse() && next[0].left > last.right && next[0].baseline > last.baseline
+}
+
+// wrapsBeside reports whether s is a cell of several lines that is centred on
+// its one-line neighbour. Its lines would otherwise fall outside their row.
+func (s stack) wrapsBeside(neighbour stack) bool {
+	lines := float64(len(s))
+	return len(s) > 1 && len(s) <= maxCellLines && len(neighbour) == 1 &&
+		s[0].baseline-s[len(s)-1].baseline < (lines-1)*wrappedLine*s[0].height() &&
+		s[0].distance(neighbour[0].box) > 0 && neighbour[0].levelWith(place{s[0].box, s.centre()})
+}
+
+func (p *pageText) writeRows(phrases []phrase) {
+	slices.SortStableFunc(phrases, func(a, b phrase) int { return cmp.Compare(b.baseline, a.baseline) })
+	for len(phrases) > 0 {
+		n := 1
+		for n < len(phrases) && phrases[0].levelWith(phrases[n].place) {
+			n++
+		}
+		row := phrases[:n]
+		slices.SortStableFunc(row, func(a, b phrase) int { return cmp.Compare(a.left, b.left) })
+		p.writeRow(row)
+		for _, cell := range row {
+			for _, line := range cell.below {
+				p.writeRow([]phrase{line})
+			}
+		}
+		phrases = phrases[n:]
+	}
+}
+
+func (p *pageText) writeRow(row []phrase) {
+	for i, cell := range row {
+		if i > 0 {
+			p.text = append(p.text, '\t')
+		}
+		start := len(p.text)
+		for j, w := range cell.words {
+			if j > 0 {
+				p.text = append(p.text, ' ')
+			}
+			for _, g := range w.glyphs {
+				p.glyphs = append(p.glyphs, placedGlyph{len(p.text), start, g.box})
+				p.text = utf8.AppendRune(p.text, g.char)
+			}
+		}
+	}
+	p.text = append(p.text, '\n')
+}
