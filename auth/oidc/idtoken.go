@@ -3,6 +3,8 @@ package oidc
 import (
 	"context"
 	"errors"
+	"fmt"
+	"strings"
 	"time"
 
 	gooidc "github.com/coreos/go-oidc/v3/oidc"
@@ -22,6 +24,10 @@ func (c *Client) verifyIDToken(ctx context.Context, p *provider, tokens *oauth2.
 	token, err := p.Verifier(&gooidc.Config{ClientID: c.cfg.ClientID}).Verify(ctx, raw)
 	if _, expired := errors.AsType[*gooidc.TokenExpiredError](err); expired {
 		return nil, errors.New("the ID token had expired when it arrived: check this server's clock")
+	}
+	// Here the library keeps only the text of the transport's error.
+	if err != nil && strings.Contains(err.Error(), ErrUnavailable.Error()) {
+		return nil, fmt.Errorf("%w (its signing keys could not be fetched)", ErrUnavailable)
 	}
 	if err != nil {
 		return nil, explain("verifying the ID token", err)

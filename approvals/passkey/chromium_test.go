@@ -1,0 +1,78 @@
+package passkey_test
+
+import (
+	"fmt"
+	"net/http"
+	"testing"
+
+	"countersign/approvals/passkey"
+	"countersign/internal/browsertest"
+)
+
+// ask runs a ceremony in the page. It returns the response, or the name of the browser's error.
+func ask(s *browsertest.Session, method, parser string, options []byte) []byte {
+	var response string
+	s.Eval(fmt.Sprintf(`navigator.credentials.%s({publicKey: PublicKeyCredential.%s(%s)}).then(c => JSON.stringify(c), e => e.name)`, method, parser, options), &response)
+	return []byte(response)
+}
+
+func TestChromium(t *testing.T) {
+	origin := browsertest.Serve(t, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = fmt.Fprint(w, "<!doctype html><title>Passkeys</title>")
+	}))
+	create := func(s *browsertest.Session, name string, exclude ...[]byte) []byte {
+		return ask(s, "create", "parseCreationOptionsFromJSON", must(passkey.CreationOptions("localhost", "Bank", []byte(name), name, challenge, exclude)))
+	}
+	get := func(s *browsertest.Session, allow ...[]byte) []byte {
+		return ask(s, "get", "parseRequestOptionsFromJSON", must(passkey.RequestOptions("localhost", challenge, allow)))
+	}
+	register := func(response []byte) passkey.Credential {
+		t.Helper()
+		credential, err := passkey.Register(response, challenge, origin, "localhost")
+		if err != nil {
+			t.Fatalf("%v: %s", err, response)
+		}
+		return credential
+	}
+	verify := func(c passkey.Credential, response []byte, want string) (userHandle []byte) {
+		t.Helper()
+		assertion, userHandle, err := passkey.ParseAssertion(response)
+		if err != nil {
+			t.Fatalf("%v: %s", err, response)
+		}
+		wantError(t, passkey.Verify(c, assertion, challenge, origin), want)
+		return userHandle
+	}
+	refused := func(response []byte, want string) {
+		t.Helper()
+		if string(response) != want {
+			t.Errorf("the browser answered %s, want %s", response, want)
+		}
+	}
+
+	browser := browsertest.Start(t)
+	ada, ben := browser.Session(t), browser.Session(t)
+	ada.Go(origin)
+	ben.Go(origin)
+	adas, bens := register(create(ada, "ada")), register(create(ben, "ben"))
+
+	verify(adas, get(ada, adas.ID), "")
+	if handle := verify(bens, get(ben), ""); string(handle) != "ben" {
+		t.Errorf("the discoverable passkey has the handle %q", handle)
+	}
+	verify(adas, get(ben), "another passkey")
+	refused(get(ben, adas.ID), "NotAllowedError")
+	refused(create(ada, "ada", adas.ID), "InvalidStateError")
+
+	ben.SkipUserVerification(true)
+	verify(bens, get(ben, bens.ID), "user verification")
+	ben.SkipUserVerification(false)
+	ben.SetUserVerified(false)
+	refused(get(ben, bens.ID), "NotAllowedError")
+
+	laptop := ada.NewAuthenticator()
+	spare := register(create(ada, "ada", adas.ID))
+	verify(spare, get(ada, adas.ID, spare.ID), "")
+	ada.UseAuthenticator(laptop)
+	verify(adas, get(ada, adas.ID, spare.ID), "")
+}
