@@ -1,0 +1,161 @@
+package policy
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"countersign/approvals/policy/internal/condition"
+)
+
+// Input is everything that an outcome depends on, besides the policy.
+type Input struct {
+	Action      string
+	Args        string // a JSON object
+	Case        string
+	Attributes  string // a JSON object, or ""
+	Agent       string
+	OnBehalfOf  string
+	Claims      map[string]string // by name, the JSON value; "null" if the claim has none
+	Results     map[string]Result // by action, the latest result in the case
+	Flagged     bool
+	NeedsPerson bool // the proposal supersedes an earlier one
+}
+
+// A Result is what an earlier action of the case came to. Args and Output are JSON, or "".
+type Result struct{ Status, Args, Output string }
+
+// An Effect is what a policy does with a proposal.
+type Effect string
+
+const (
+	Deny    Effect = "deny"
+	Approve Effect = "approve"
+	Review  Effect = "review"
+)
+
+// An Outcome is a policy's answer. Reason is prose for a person, and may be reworded in a later
+// release: compare outcomes by their other fields.
+type Outcome struct {
+	Effect    Effect
+	Rule      string // "" if no rule decided
+	Reason    string
+	Approvals []Need // only for Review
+}
+
+// Evaluate applies the first rule that matches. Whatever cannot be decided is denied, except for a
+// built-in action: a policy that could deny those could never be mended.
+func (p *Policy) Evaluate(in Input) Outcome {
+	action, listed := p.Action(in.Action)
+	if !listed {
+		return denial("The policy does not list the action %q.", in.Action)
+	}
+	if IsBuiltIn(action.Name) {
+		outcome := action.firstMatch(in)
+		if outcome.Effect != Review {
+			strictest := action.strictestRule().outcome()
+			strictest.Reason = outcome.Reason + " The strictest rule applies instead. " + strictest.Reason
+			return strictest
+		}
+		return outcome
+	}
+	if err := action.CheckArgs(in.Args); err != nil {
+		return denial("The arguments do not fit the policy: %v.", err)
+	}
+	missing := slices.DeleteFunc(slices.Sorted(maps.Keys(action.Claims)), func(name string) bool {
+		_, held := in.Claims[name]
+		return held
+	})
+	if len(missing) > 0 {
+		return denial("The answers lack a named claim that the policy requires: %s.", strings.Join(missing, ", "))
+	}
+	return action.firstMatch(in)
+}
+
+func (a *Action) firstMatch(in Input) Outcome {
+	vars := in.variables()
+	var skipped string // why a rule was not allowed to approve
+	var withheld *rule // the first rule that would have approved, but for NeedsPerson
+	for _, r := range a.rules {
+		if why := r.whySkipped(in); why != "" {
+			skipped = cmp.Or(skipped, fmt.Sprintf(" Rule %q cannot approve alone, because %s.", r.name, why))
+			if withheld == nil && !in.Flagged && r.unvouched == "" {
+				if matches, _ := r.matches(vars); matches {
+					withheld = &r
+				}
+			}
+			continue
+		}
+		matches, err := r.matches(vars)
+		if err != nil {
+			return Outcome{Effect: Deny, Rule: r.name, Reason: fmt.Sprintf("Rule %q cannot be evaluated: %v.", r.name, err)}
+		}
+		if matches {
+			outcome := r.outcome()
+			outcome.Reason += skipped
+			return outcome
+		}
+	}
+	if withheld != nil {
+		reason := fmt.Sprintf("Rule %q would approve, but %s.", withheld.name, withheld.whySkipped(in))
+		return Outcome{Effect: Review, Rule: withheld.name, Reason: reason, Approvals: []Need{{RoleApprover, 1}}}
+	}
+	return denial("No rule of the policy matches.%s", skipped)
+}
+
+func (r rule) whySkipped(in Input) string {
+	switch {
+	case r.effect != Approve:
+		return ""
+	case in.Flagged:
+		return "a claim is flagged"
+	case r.unvouched != "":
+		return "the policy does not give the meaning and supplier of " + r.unvouched
+	case in.NeedsPerson:
+		return "a proposal that supersedes another goes to a person"
+	}
+	return ""
+}
+
+func (r rule) matches(vars condition.Variables) (bool, error) {
+	if r.when == nil {
+		return true, nil
+	}
+	return r.when.Holds(vars)
+}
+
+func (r rule) outcome() Outcome {
+	verb := map[Effect]string{Deny: "denies this", Approve: "approves this", Review: "requires approval"}[r.effect]
+	reason := fmt.Sprintf("Rule %q %s", r.name, verb)
+	if r.when != nil {
+		reason += " when " + r.source
+	}
+	return Outcome{Effect: r.effect, Rule: r.name, Reason: reason + ".", Approvals: slices.Clone(r.approvals)}
+}
+
+func denial(format string, args ...any) Outcome {
+	return Outcome{Effect: Deny, Reason: fmt.Sprintf(format, args...)}
+}
+
+func (in Input) variables() condition.Variables {
+	object := func(text string) condition.JSON { return condition.JSON(cmp.Or(text, "{}")) }
+	value := func(text string) condition.JSON { return condition.JSON(cmp.Or(text, "null")) }
+	claims, results := map[string]any{}, map[string]any{}
+	for name, text := range in.Claims {
+		claims[name] = map[string]any{"value": value(text)}
+	}
+	for action, r := range in.Results {
+		results[action] = map[string]any{"status": r.Status, "args": object(r.Args), "output": value(r.Output)}
+	}
+	return condition.Bind(map[string]any{
+		"action":       in.Action,
+		"args":         object(in.Args),
+		"agent":        in.Agent,
+		"on_behalf_of": in.OnBehalfOf,
+		"case":         map[string]any{"id": in.Case, "attributes": object(in.Attributes)},
+		"claims":       claims,
+		"results":      results,
+	})
+}

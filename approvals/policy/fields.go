@@ -1,0 +1,72 @@
+package policy
+
+import (
+	"cmp"
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// A Field is a top-level argument, as a page shows or edits it.
+type Field struct {
+	Name     string
+	Label    string // the schema's title, or Name
+	Type     string // a JSON Schema type; of several, the first that is not null
+	Format   string // money, percent, date, months or ""
+	Currency string
+	Required bool
+	Enum     []string // strings without their quotation marks, other scalars as written
+}
+
+// Fields returns the properties of the action's schema, in the order in which they are written.
+func (a *Action) Fields() []Field {
+	if a.args == nil {
+		return nil
+	}
+	root := schemaNode{a.args.node, a.args.node}
+	required := scalars(root.get("required"))
+	var fields []Field
+	for key, value := range pairs(root.get("properties")) {
+		property := schemaNode{value, root.root}
+		field := Field{
+			Name:     key.Value,
+			Label:    cmp.Or(property.get("title").Value, key.Value),
+			Format:   property.get("format").Value,
+			Currency: property.get("currency").Value,
+			Required: slices.Contains(required, key.Value),
+			Enum:     scalars(property.get("enum")),
+		}
+		for _, name := range scalars(property.get("type")) {
+			if field.Type == "" || field.Type == "null" {
+				field.Type = name
+			}
+		}
+		fields = append(fields, field)
+	}
+	return fields
+}
+
+// scalars returns the text of a scalar, or of each scalar in a list.
+func scalars(node *yaml.Node) (texts []string) {
+	if node.Kind == yaml.ScalarNode {
+		return []string{node.Value}
+	}
+	for _, item := range node.Content {
+		if item.Kind == yaml.ScalarNode {
+			texts = append(texts, item.Value)
+		}
+	}
+	return texts
+}
+
+// A schemaNode is a part of a schema, with the root in which its $ref is looked up.
+type schemaNode struct{ node, root *yaml.Node }
+
+// get returns the keyword's value here or behind $ref, or an empty node.
+func (s schemaNode) get(keyword string) *yaml.Node {
+	value := child(s.node, keyword)
+	if target := definition(s.root, child(s.node, "$ref").Value); value.IsZero() && !target.IsZero() {
+		return schemaNode{target, s.root}.get(keyword)
+	}
+	return value
+}

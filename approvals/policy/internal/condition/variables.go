@@ -1,0 +1,64 @@
+package condition
+
+import (
+	"encoding/json"
+	"strings"
+
+	"cel.dev/cel-go/common/types"
+	"cel.dev/cel-go/common/types/ref"
+	"github.com/santhosh-tekuri/jsonschema/v6"
+
+	"countersign/evidence/exactjson"
+)
+
+// JSON is the text of a JSON value, as opposed to a string.
+type JSON string
+
+// Variables are the values of one evaluation. They are not safe for concurrent use.
+type Variables struct{ bindings map[string]any }
+
+// Bind takes strings, JSON and maps of them. Each is decoded when a condition first reads it.
+func Bind(values map[string]any) Variables {
+	bindings := make(map[string]any, len(values))
+	for name, value := range values {
+		bindings[name] = func() ref.Val { return toValue(value) }
+	}
+	return Variables{bindings}
+}
+
+// Decode returns text as maps, slices and scalars, with each number a canonical json.Number.
+func Decode(text string) (any, error) {
+	canonical, err := exactjson.Canonical(text)
+	if err != nil {
+		return nil, err
+	}
+	return jsonschema.UnmarshalJSON(strings.NewReader(canonical))
+}
+
+// toValue leaves an error in the place of what it cannot hold, so only a condition that needs
+// that part fails.
+func toValue(v any) ref.Val {
+	switch v := v.(type) {
+	case JSON:
+		decoded, err := Decode(string(v))
+		if err != nil {
+			return types.NewErr("a value is not valid JSON")
+		}
+		return toValue(decoded)
+	case json.Number:
+		return parseNumber(string(v))
+	case []any:
+		items := make([]ref.Val, len(v))
+		for i, item := range v {
+			items[i] = toValue(item)
+		}
+		return types.NewRefValList(types.DefaultTypeAdapter, items)
+	case map[string]any:
+		members := make(map[ref.Val]ref.Val, len(v))
+		for name, member := range v {
+			members[types.String(name)] = toValue(member)
+		}
+		return types.NewRefValMap(types.DefaultTypeAdapter, members)
+	}
+	return types.DefaultTypeAdapter.NativeToValue(v)
+}

@@ -1,0 +1,135 @@
+// Package policy reads a lender's policy and decides what a proposal requires.
+//
+// It is pure: the engine and an offline verifier get the same Outcome from the same text and
+// Input, on any host.
+package policy
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+
+	"countersign/approvals/policy/internal/condition"
+)
+
+const (
+	// AnyAction is the entry for every action that has none of its own, except the built-in ones.
+	AnyAction = "*"
+	// RoleApprover decides when a policy names nobody.
+	RoleApprover = "approver"
+
+	DefaultExpires       = 72 * time.Hour
+	DefaultExecuteWithin = 15 * time.Minute
+)
+
+// A Policy is immutable and safe for concurrent use.
+type Policy struct {
+	RetentionMonths int // 0 if the policy sets none
+
+	actions []*Action // the listed ones in order, then the remaining built-in ones
+}
+
+// An Action is what a policy says about one kind of proposal.
+type Action struct {
+	Name          string
+	Title         string // Name unless the policy gives one
+	Group         string // Name unless the policy gives one
+	Repeatable    bool
+	StaleCited    bool // only a change to a cited source makes a proposal stale
+	Expires       time.Duration
+	ExecuteWithin time.Duration
+	Claims        map[string]Claim // the named claims that a proposal's answers must hold
+	Alternatives  []string         // actions that an approver may switch to
+	Reasons       []Reason
+
+	args  *argsSchema // nil if any object will do
+	rules []rule
+}
+
+// A Need is a number of distinct people who hold a role.
+type Need struct {
+	Role  string
+	Count int
+}
+
+type rule struct {
+	name      string
+	source    string               // the condition as written, or ""
+	when      *condition.Condition // nil if the rule always matches
+	effect    Effect
+	approvals []Need
+	// unvouched names a claim that this rule or an earlier one reads although the policy does not
+	// fix its meaning and supplier. An agent could steer such a rule, so it cannot approve alone.
+	unvouched string
+}
+
+func newAction(name string) *Action {
+	return &Action{Name: name, Expires: DefaultExpires, ExecuteWithin: DefaultExecuteWithin}
+}
+
+// Action returns the caller's own copy of the entry for name, or else of the entry AnyAction.
+// The built-in actions always exist, and AnyAction covers no name with their prefix.
+func (p *Policy) Action(name string) (*Action, bool) {
+	entry := p.entry(name)
+	if entry == nil && !IsBuiltIn(name) {
+		entry = p.entry(AnyAction)
+	}
+	if entry == nil {
+		return nil, false
+	}
+	return entry.named(name), true
+}
+
+// Actions returns the listed actions in order, AnyAction included, then the other built-in ones.
+func (p *Policy) Actions() []*Action {
+	actions := make([]*Action, len(p.actions))
+	for i, entry := range p.actions {
+		actions[i] = entry.named(entry.Name)
+	}
+	return actions
+}
+
+// Roles returns, sorted, every role that any action can require.
+func (p *Policy) Roles() (roles []string) {
+	for _, action := range p.actions {
+		roles = append(roles, action.Roles()...)
+	}
+	slices.Sort(roles)
+	return slices.Compact(roles)
+}
+
+// Roles returns, sorted, every role that the action can require. That includes RoleApprover if a
+// second attempt, which policy never approves alone, might match no other rule.
+func (a *Action) Roles() (roles []string) {
+	fallsThrough := false
+	for _, r := range a.rules {
+		for _, need := range r.approvals {
+			roles = append(roles, need.Role)
+		}
+		fallsThrough = r.effect == Approve || fallsThrough && r.when != nil
+	}
+	if fallsThrough {
+		roles = append(roles, RoleApprover)
+	}
+	slices.Sort(roles)
+	return slices.Compact(roles)
+}
+
+func (p *Policy) entry(name string) *Action {
+	if i := slices.IndexFunc(p.actions, func(a *Action) bool { return a.Name == name }); i >= 0 {
+		return p.actions[i]
+	}
+	return nil
+}
+
+// named returns a copy of the entry, as it applies to the action name.
+func (a Action) named(name string) *Action {
+	a.Name, a.Title, a.Group = name, cmp.Or(a.Title, name), cmp.Or(a.Group, name)
+	a.Alternatives, a.Reasons, a.Claims = slices.Clone(a.Alternatives), slices.Clone(a.Reasons), maps.Clone(a.Claims)
+	for claimName, claim := range a.Claims {
+		claim.From = slices.Clone(claim.From)
+		a.Claims[claimName] = claim
+	}
+	return &a
+}
