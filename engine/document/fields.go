@@ -2,6 +2,7 @@ package document
 
 import (
 	"encoding/csv"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -61,28 +62,37 @@ func (n *nameSet) addMembers(text string) {
 	}
 }
 
-// addHeaders adds the header row: the first row that fills most of the table's
-// width. A title above it fills one cell, or two. Missing a withheld field is
-// the costly error, so the labels of rows above the header count too.
+// addHeaders adds a table's header: the first row that fills most of its width.
+// The rows above it are a title, or labels with their values.
 func (n *nameSet) addHeaders(text string) {
 	rows := leadingRows(text[:min(len(text), headerBytes)])
 	width := 0
 	for _, row := range rows {
 		width = max(width, len(row))
 	}
-	for _, row := range rows {
-		if len(row) > 2 || len(row) == width {
-			for _, cell := range row {
-				n.add(cell)
-			}
-			if len(row)*2 > width {
-				return
-			}
-		} else if len(row) == 2 {
-			n.add(strings.TrimSuffix(row[0], ":"))
-		}
+	isWide := func(row []string) bool { return len(row)*2 > width }
+	header := slices.IndexFunc(rows, isWide)
+	if header < 0 {
+		return
+	}
+	for _, row := range rows[:header] {
 		n.addLabels(strings.Join(row, "\t"))
 	}
+	for _, cell := range rows[header] {
+		n.add(cell)
+	}
+	// A wide row that holds values may still be part of the title. Missing a
+	// withheld field is the costly error, so the next likely header counts too.
+	next := slices.IndexFunc(rows, func(row []string) bool { return isWide(row) && !slices.ContainsFunc(row, isValueOrLabel) })
+	if next > header {
+		for _, cell := range rows[next] {
+			n.add(cell)
+		}
+	}
+}
+
+func isValueOrLabel(cell string) bool {
+	return !strings.ContainsFunc(cell, unicode.IsLetter) || strings.Contains(cell, ":")
 }
 
 // leadingRows returns the filled cells of the first rows, split at whichever
@@ -134,8 +144,8 @@ func (n *nameSet) addLabels(text string) {
 				n.add(label(header))
 			}
 		}
-		// Tabs and bars separate the columns of a form, each with its own label.
-		for cell := range strings.FieldsFuncSeq(line, func(r rune) bool { return r == '\t' || r == '|' }) {
+		// Tabs, bars and wide spaces separate the columns of a form, each with its own label.
+		for cell := range strings.FieldsFuncSeq(columnBreaks(line), func(r rune) bool { return r == '\t' || r == '|' }) {
 			colon := strings.IndexAny(cell, ":：")
 			if colon > 0 && !strings.HasPrefix(cell[colon:], "://") && !isTime(cell, colon) {
 				n.add(label(cell[:colon]))
@@ -143,6 +153,22 @@ func (n *nameSet) addLabels(text string) {
 		}
 		previous = line
 	}
+}
+
+// columnBreaks turns each run of spaces into a tab, unless it pads a label up
+// to its colon.
+func columnBreaks(line string) string {
+	if !strings.Contains(line, "  ") {
+		return line
+	}
+	var marked strings.Builder
+	for part := range strings.SplitSeq(line, "  ") {
+		if part = strings.TrimSpace(part); part != "" && part[0] != ':' {
+			marked.WriteByte('\t')
+		}
+		marked.WriteString(part)
+	}
+	return marked.String()
 }
 
 func isTime(cell string, colon int) bool {

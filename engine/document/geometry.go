@@ -20,6 +20,10 @@ func (b box) union(o box) box {
 // distance is the horizontal space between two boxes, negative if they overlap.
 func (b box) distance(o box) float64 { return max(o.left-b.right, b.left-o.right) }
 
+func differInSize(a, b box) bool {
+	return min(a.height(), b.height()) < 0.85*max(a.height(), b.height())
+}
+
 // direction is the way that text runs, in eighths of a clockwise turn.
 type direction int
 

@@ -1,18 +1,18 @@
 package document
 
 import (
-	"cmp"
 	"math"
 	"slices"
-	"unicode/utf8"
 )
 
 // Distances are in heights of the text.
 const (
-	sameLine    = 0.35 // between baselines that count as one
-	cellGap     = 0.8  // between words that belong to different cells
-	nextLine    = 3.0  // from a line down to the next of its paragraph or column
-	wrappedLine = 1.5  // from a line down to the next of its cell
+	sameLine      = 0.35 // between baselines that count as one
+	cellGap       = 0.8  // between words that belong to different cells
+	touching      = 0.1  // between glyphs that have no space between them
+	letterSpacing = 0.5  // between glyphs that PDFium takes for one word
+	nextLine      = 3.0  // from a line down to the next of its paragraph or column
+	wrappedLine   = 1.5  // from a line down to the next of its cell
 
 	maxCellLines  = 6
 	minProseLines = 3
@@ -48,34 +48,27 @@ type phrase struct {
 	below []phrase // the rest of the columns of prose that this phrase opens
 }
 
-// pageText is the text of a page and the place of each visible character.
-type pageText struct {
-	text   []byte
-	glyphs []placedGlyph
-}
-
-type placedGlyph struct {
-	offset int // in text
-	phrase int // the offset of the phrase that it belongs to
-	box    box
-}
-
 // layOut puts words in reading order. A producer may draw a table in any order,
 // so lines come from positions: top to bottom, with a tab between cells. The
 // drawing order serves only to recognise wrapped cells and columns of prose.
 // Text in other directions, such as a watermark, follows the main text.
 func layOut(words []word) pageText {
-	byDirection := make([][]word, len(sinCos))
-	for _, w := range words {
-		byDirection[w.direction] = append(byDirection[w.direction], w)
-	}
-	slices.SortStableFunc(byDirection, func(a, b []word) int { return len(b) - len(a) })
 	var page pageText
-	for _, words := range byDirection {
+	for _, words := range byDirection(words) {
 		page.writeRows(arrange(stacksOf(phrasesOf(words))))
 	}
 	page.text = append(page.text, '\n')
 	return page
+}
+
+// byDirection groups words by their direction, the largest group first.
+func byDirection(words []word) [][]word {
+	groups := make([][]word, len(sinCos))
+	for _, w := range words {
+		groups[w.direction] = append(groups[w.direction], w)
+	}
+	slices.SortStableFunc(groups, func(a, b []word) int { return len(b) - len(a) })
+	return groups
 }
 
 func phrasesOf(words []word) []phrase {
@@ -164,42 +157,4 @@ func (s stack) wrapsBeside(neighbour stack) bool {
 	return len(s) > 1 && len(s) <= maxCellLines && len(neighbour) == 1 &&
 		s[0].baseline-s[len(s)-1].baseline < (lines-1)*wrappedLine*s[0].height() &&
 		s[0].distance(neighbour[0].box) > 0 && neighbour[0].levelWith(place{s[0].box, s.centre()})
-}
-
-func (p *pageText) writeRows(phrases []phrase) {
-	slices.SortStableFunc(phrases, func(a, b phrase) int { return cmp.Compare(b.baseline, a.baseline) })
-	for len(phrases) > 0 {
-		n := 1
-		for n < len(phrases) && phrases[0].levelWith(phrases[n].place) {
-			n++
-		}
-		row := phrases[:n]
-		slices.SortStableFunc(row, func(a, b phrase) int { return cmp.Compare(a.left, b.left) })
-		p.writeRow(row)
-		for _, cell := range row {
-			for _, line := range cell.below {
-				p.writeRow([]phrase{line})
-			}
-		}
-		phrases = phrases[n:]
-	}
-}
-
-func (p *pageText) writeRow(row []phrase) {
-	for i, cell := range row {
-		if i > 0 {
-			p.text = append(p.text, '\t')
-		}
-		start := len(p.text)
-		for j, w := range cell.words {
-			if j > 0 {
-				p.text = append(p.text, ' ')
-			}
-			for _, g := range w.glyphs {
-				p.glyphs = append(p.glyphs, placedGlyph{len(p.text), start, g.box})
-				p.text = utf8.AppendRune(p.text, g.char)
-			}
-		}
-	}
-	p.text = append(p.text, '\n')
 }

@@ -5,10 +5,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"errors"
-	"math"
 	"strings"
-	"unicode"
-	"unicode/utf16"
 
 	"github.com/klippa-app/go-pdfium"
 	pdfiumerrors "github.com/klippa-app/go-pdfium/errors"
@@ -103,7 +100,7 @@ func (f *pdfFile) withPage(index int, use func(requests.Page, pageText) error) e
 	if err != nil {
 		return err
 	}
-	words, err := f.words(page)
+	words, err := f.uprightWords(page)
 	if err != nil {
 		return err
 	}
@@ -136,95 +133,4 @@ func (f *pdfFile) loadPage(index int) (requests.Page, error) {
 func (f *pdfFile) closePage(page requests.Page) error {
 	_, err := f.pdfium.FPDF_ClosePage(&requests.FPDF_ClosePage{Page: *page.ByReference})
 	return err
-}
-
-// words returns a page's words in the order in which it draws them.
-func (f *pdfFile) words(page requests.Page) ([]word, error) {
-	loaded, err := f.pdfium.FPDFText_LoadPage(&requests.FPDFText_LoadPage{Page: page})
-	if err != nil {
-		return nil, err
-	}
-	chars := loaded.TextPage
-	count, err := f.pdfium.FPDFText_CountChars(&requests.FPDFText_CountChars{TextPage: chars})
-	if err != nil {
-		return nil, err
-	}
-	if count.Count > maxPageChars {
-		return nil, refuse(CodeTooLarge, "A page of the PDF has %d characters and the limit is %d. Export it with smaller pages.", count.Count, maxPageChars)
-	}
-	var words []word
-	inWord := false
-	for index := range count.Count {
-		g, err := f.glyph(chars, index)
-		if err != nil {
-			return nil, err
-		}
-		if unicode.IsSpace(g.char) {
-			inWord = false
-			continue
-		}
-		if inWord && words[len(words)-1].extend(g) {
-			continue
-		}
-		w, err := f.startWord(chars, index, g)
-		if err != nil {
-			return nil, err
-		}
-		words, inWord = append(words, w), true
-	}
-	_, err = f.pdfium.FPDFText_ClosePage(&requests.FPDFText_ClosePage{TextPage: chars})
-	return words, err
-}
-
-func (f *pdfFile) glyph(chars references.FPDF_TEXTPAGE, index int) (glyph, error) {
-	code, err := f.pdfium.FPDFText_GetUnicode(&requests.FPDFText_GetUnicode{TextPage: chars, Index: index})
-	if err != nil {
-		return glyph{}, err
-	}
-	char := rune(code.Unicode)
-	switch {
-	case unicode.IsSpace(char):
-		return glyph{char: char}, nil
-	case char == 2 || char == 0xFFFE: // PDFium's marks for a hyphen that ends a line
-		char = '-'
-	case unicode.IsControl(char): // a glyph that the font does not name
-		char = unicode.ReplacementChar
-	}
-	loose, err := f.pdfium.FPDFText_GetLooseCharBox(&requests.FPDFText_GetLooseCharBox{TextPage: chars, Index: index})
-	if err != nil {
-		return glyph{}, err
-	}
-	r := loose.Rect
-	return glyph{char, boxOf(float64(r.Left), float64(r.Bottom), float64(r.Right), float64(r.Top))}, nil
-}
-
-func (f *pdfFile) startWord(chars references.FPDF_TEXTPAGE, index int, first glyph) (word, error) {
-	angle, err := f.pdfium.FPDFText_GetCharAngle(&requests.FPDFText_GetCharAngle{TextPage: chars, Index: index})
-	if err != nil {
-		return word{}, err
-	}
-	origin, err := f.pdfium.FPDFText_GetCharOrigin(&requests.FPDFText_GetCharOrigin{TextPage: chars, Index: index})
-	if err != nil {
-		return word{}, err
-	}
-	w := word{glyphs: []glyph{first}, direction: direction(math.Round(float64(angle.CharAngle)/(math.Pi/4))) & 7}
-	w.box = w.direction.upright(first.box)
-	_, w.baseline = w.direction.turn(origin.X, origin.Y)
-	return w, nil
-}
-
-// extend adds g to the word, unless it is drawn somewhere else.
-func (w *word) extend(g glyph) bool {
-	last := &w.glyphs[len(w.glyphs)-1]
-	if pair := utf16.DecodeRune(last.char, g.char); pair != unicode.ReplacementChar {
-		last.char = pair
-		return true
-	}
-	upright := w.direction.upright(g.box)
-	size := max(w.height(), upright.height())
-	if w.distance(upright) > size/2 || math.Abs(w.middle()-upright.middle()) > size/2 {
-		return false
-	}
-	w.glyphs, w.box = append(w.glyphs, g), w.union(upright)
-	return true
 }

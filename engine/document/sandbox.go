@@ -18,7 +18,8 @@ import (
 
 const (
 	pdfTimeLimit   = 60 * time.Second
-	pdfMemoryLimit = 512 << 20
+	pdfMemoryLimit = 256 << 20
+	usualPDFMemory = 48 << 20
 	wasmPageSize   = 64 << 10
 )
 
@@ -37,6 +38,7 @@ var pdfSandbox = sandbox{
 	slots:     make(chan struct{}, min(max(runtime.GOMAXPROCS(0)/2, 2), 4)),
 	pool: sync.OnceValues(func() (pdfium.Pool, error) {
 		return webassembly.Init(webassembly.Config{
+			Context:  experimental.WithMemoryAllocator(context.Background(), experimental.MemoryAllocatorFunc(newMemory)),
 			MaxTotal: -1, // slots is the bound
 			FSConfig: wazero.NewFSConfig(),
 			Stdout:   io.Discard,
@@ -48,6 +50,23 @@ var pdfSandbox = sandbox{
 		})
 	}),
 }
+
+// memory is an instance's linear memory. Past the usual size it grows straight
+// to the limit: growing in steps leaves copies that add up to three times that.
+type memory struct{ bytes []byte }
+
+func newMemory(_, _ uint64) experimental.LinearMemory { return &memory{} }
+
+func (m *memory) Reallocate(size uint64) []byte {
+	if size > usualPDFMemory && size > uint64(cap(m.bytes)) {
+		m.bytes = append(make([]byte, 0, pdfMemoryLimit), m.bytes...)
+	}
+	m.bytes = append(m.bytes, make([]byte, int(size)-len(m.bytes))...)
+	return m.bytes
+}
+
+// Free leaves the memory to the collector, as an interrupted call may still run.
+func (*memory) Free() {}
 
 // run opens data and calls job, which it interrupts at the time limit or when
 // ctx ends.

@@ -12,6 +12,7 @@ const (
 	// ...unless the punctuation stands between digits: 1,200 is not 1, 200.
 	numberSeparators = ".,:'’"
 
+	hanNumerals   = "〇零一二三四五六七八九十百千万萬億亿兆"
 	lineEndHyphen = "-\n"
 )
 
@@ -32,7 +33,7 @@ func sameGap(quoteGap, s string, gap Span) bool {
 	case a == lineEndHyphen && b == "-":
 		return inWord(prev) && inWord(next)
 	case a == "\n" && b == "" && isUnspaced(prev) && isUnspaced(next):
-		return true
+		return !strings.ContainsRune(hanNumerals, prev) || !strings.ContainsRune(hanNumerals, next)
 	}
 	a, b = strings.ReplaceAll(a, "\n", " "), strings.ReplaceAll(b, "\n", " ")
 	if a == b {
