@@ -1,0 +1,156 @@
+package history
+
+import (
+	"errors"
+	"slices"
+
+	"countersign/evidence"
+)
+
+// A Case is the state of a case. The stream of an administrative proposal is
+// a Case with no name.
+type Case struct {
+	evidence.Case
+	Stream     evidence.StreamID
+	Opened     evidence.Time
+	FirstAgent string
+	Documents  []Entry[evidence.Document] // every version of the case's own sources
+	Runs       []*Run
+	Answers    []*Answer
+	Proposals  []*Proposal
+	Hold       *Entry[evidence.Hold]
+	Exports    []evidence.PastExport
+}
+
+func (c *Case) clone() *Case {
+	if c == nil {
+		return nil
+	}
+	copied := *c
+	copied.Runs, copied.Answers, copied.Proposals = slices.Clone(c.Runs), slices.Clone(c.Answers), slices.Clone(c.Proposals)
+	return &copied
+}
+
+// OpenTo reports whether an agent key may act in the case.
+func (c *Case) OpenTo(agent string) bool {
+	if len(c.Agents) > 0 {
+		return slices.Contains(c.Agents, agent) || slices.Contains(c.Agents, evidence.Everyone)
+	}
+	return c.FirstAgent == "" || c.FirstAgent == agent
+}
+
+// Sources lists the streams of the case's own sources, oldest first.
+func (c *Case) Sources() []evidence.StreamID {
+	var sources []evidence.StreamID
+	for _, d := range c.Documents {
+		if d.Content.Version == 1 {
+			sources = append(sources, d.Content.Source)
+		}
+	}
+	return sources
+}
+
+// apply reports whether the record can change what a rule decides.
+func (c *Case) apply(r *evidence.Record) (decisive bool, err error) {
+	if r.Position == 0 {
+		c.Opened = r.Time
+	}
+	switch content := r.Content.(type) {
+	case *evidence.Case:
+		if r.Position > 0 && content.Name != c.Name {
+			return true, errors.New("it renames its case")
+		}
+		c.Case = *content
+		return true, nil
+	case *evidence.Document:
+		c.Documents = grown(c.Documents, entry(r, content))
+		if content.ByAgent {
+			c.claimFor(r.Actor.Name)
+		}
+		return true, nil
+	case *evidence.Hold:
+		if c.Hold = nil; !content.Lifted {
+			c.Hold = new(entry(r, content))
+		}
+		return true, nil
+	case *evidence.Export:
+		c.Exports = grown(c.Exports, evidence.PastExport{Index: r.Index, Time: r.Time, By: r.Actor})
+		return false, nil
+	case *evidence.Run:
+		return c.claimFor(r.Actor.Name), c.startRun(r, content)
+	case *evidence.Event:
+		return content.Answer != nil && !content.Answer.Question.IsZero(), c.addEvent(r, content)
+	case *evidence.Refusal:
+		return false, change(c.Runs, content.Run, func(run *Run) { run.Refusals = grown(run.Refusals, entry(r, content)) })
+	case *evidence.Rerun:
+		return false, change(c.Runs, content.Run, func(run *Run) { run.Outcome, run.Closed = content, true })
+	case *evidence.Receipts:
+		return false, c.addReceipts(content)
+	case *evidence.Assessments:
+		// The first assessments come with their answer, which no rule has seen yet.
+		err := change(c.Answers, content.Answer, func(a *Answer) {
+			decisive = len(a.Assessments) > 0
+			a.Assessments = grown(a.Assessments, entry(r, content))
+		})
+		return decisive, err
+	}
+	return true, c.applyGate(r)
+}
+
+func (c *Case) claimFor(agent string) (claimed bool) {
+	if c.FirstAgent != "" || agent == "" {
+		return false
+	}
+	c.FirstAgent = agent
+	return true
+}
+
+// Run returns the run with that id, or nil.
+func (c *Case) Run(id evidence.ID) *Run { return find(c.Runs, id) }
+
+// Answer returns the answer with that id, or nil.
+func (c *Case) Answer(id evidence.ID) *Answer { return find(c.Answers, id) }
+
+// Proposal returns the proposal with that id, or nil.
+func (c *Case) Proposal(id evidence.ID) *Proposal { return find(c.Proposals, id) }
+
+type identified[T any] interface {
+	*T
+	id() evidence.ID
+}
+
+// locate searches from the end, where the objects in use are.
+func locate[T any, P identified[T]](list []*T, id evidence.ID) int {
+	i := len(list) - 1
+	for i >= 0 && P(list[i]).id() != id {
+		i--
+	}
+	return i
+}
+
+func find[T any, P identified[T]](list []*T, id evidence.ID) *T {
+	if i := locate[T, P](list, id); i >= 0 {
+		return list[i]
+	}
+	return nil
+}
+
+var errForeign = errors.New("it refers to something that is not in its case")
+
+// change edits a copy of an object, and puts the copy in its place.
+func change[T any, P identified[T]](list []*T, id evidence.ID, edit func(*T)) error {
+	i := locate[T, P](list, id)
+	if i < 0 {
+		return errForeign
+	}
+	edit(replace(&list[i]))
+	return nil
+}
+
+// checkNew refuses an id that is taken or belongs to another stream.
+func checkNew[T any, P identified[T]](c *Case, list []*T, id evidence.ID) error {
+	if id.Stream() != c.Stream || locate[T, P](list, id) >= 0 {
+		return errors.New("its id belongs to another case, or is already in use")
+	}
+	return nil
+}

@@ -1,0 +1,173 @@
+package evidence
+
+import "countersign/evidence/support"
+
+// A Status is where a proposal stands.
+type Status string
+
+// A proposal goes pending, approved, granted, then to one of the three
+// outcomes, unless it meets one of the other ends first.
+const (
+	Pending  Status = "pending"
+	Approved Status = "approved"
+	Granted  Status = "granted"
+
+	Succeeded Status = "succeeded"
+	Failed    Status = "failed"
+	Unknown   Status = "unknown"
+
+	Rejected   Status = "rejected"
+	Denied     Status = "denied"
+	Expired    Status = "expired"
+	Stale      Status = "stale"
+	Withdrawn  Status = "withdrawn"
+	Superseded Status = "superseded"
+)
+
+// Live reports whether the proposal can still be granted.
+func (s Status) Live() bool { return s == Pending || s == Approved }
+
+// InFlight reports whether the action may have happened and has no result.
+func (s Status) InFlight() bool { return s == Granted || s == Unknown }
+
+// Proposal asks for an action. The digest of its record's header is its pin.
+type Proposal struct {
+	ID          ID          `json:"id"`
+	Action      string      `json:"action"`
+	Args        JSON        `json:"args"`
+	Summary     string      `json:"summary,omitzero"`
+	Answers     []ID        `json:"answers,omitzero"`
+	Supersedes  ID          `json:"supersedes,omitzero"`
+	Agent       string      `json:"agent,omitzero"` // the key that may take the grant
+	OnBehalfOf  string      `json:"on_behalf_of,omitzero"`
+	Findings    []Flag      `json:"findings,omitzero"`
+	Flagged     bool        `json:"flagged,omitzero"`
+	Requirement Requirement `json:"requirement"`
+}
+
+// A Requirement is what the policy asks for a proposal.
+type Requirement struct {
+	Status     Status      `json:"status"` // where the proposal starts: pending, approved or denied
+	Title      string      `json:"title,omitzero"`
+	Rule       string      `json:"rule,omitzero"`
+	Reason     string      `json:"reason,omitzero"`
+	Approvals  []Need      `json:"approvals,omitzero"`
+	Person     StreamID    `json:"person,omitzero"` // if set, this person decides alone
+	Claims     []ClaimRule `json:"claims,omitzero"`
+	Group      string      `json:"group,omitzero"`
+	Repeatable bool        `json:"repeatable,omitzero"`
+	StaleCited bool        `json:"stale_cited,omitzero"`
+	// Both are in seconds, from the proposal and from the grant.
+	Expires       int64 `json:"expires,omitzero"`
+	ExecuteWithin int64 `json:"execute_within,omitzero"`
+}
+
+// A Need is a number of distinct people who hold a role.
+type Need struct {
+	Role  string `json:"role"`
+	Count int    `json:"count"`
+}
+
+// A ClaimRule is a named claim that the policy requires.
+type ClaimRule struct {
+	Name    string   `json:"name"`
+	Means   string   `json:"means,omitzero"`
+	From    []string `json:"from,omitzero"`
+	Formula string   `json:"formula,omitzero"`
+}
+
+// A Flag is a reason why a person must rule on a claim.
+type Flag struct {
+	Claim  ClaimRef `json:"claim"`
+	Code   string   `json:"code"`
+	Reason string   `json:"reason"`
+	// Against is the passage or the claim that conflicts with it, if any.
+	Against      *Citation `json:"against,omitzero"`
+	AgainstClaim *ClaimRef `json:"against_claim,omitzero"`
+}
+
+// A Verdict is what a person says to a proposal.
+type Verdict string
+
+// The verdicts.
+const (
+	Approve Verdict = "approve"
+	Reject  Verdict = "reject"
+)
+
+// A Statement is what a person signs. Its digest is the WebAuthn challenge.
+type Statement struct {
+	Origin  string   `json:"origin"` // of the log
+	Pin     Digest   `json:"pin"`
+	Verdict Verdict  `json:"verdict"`
+	Reasons []string `json:"reasons,omitzero"`
+	Comment string   `json:"comment,omitzero"` // internal: never shown to an agent
+	Rulings []Ruling `json:"rulings,omitzero"`
+	// Edit, if set, approves these terms in place of the pinned proposal's.
+	Edit   *Terms   `json:"edit,omitzero"`
+	Person StreamID `json:"person"`
+	Head   Head     `json:"head"` // of the case, as the page showed it
+	Nonce  [16]byte `json:"nonce"`
+}
+
+// Terms are an action and its arguments.
+type Terms struct {
+	Action string `json:"action"`
+	Args   JSON   `json:"args"`
+}
+
+// A Ruling is a person's own assessment of a flagged claim.
+type Ruling struct {
+	Claim   ClaimRef        `json:"claim"`
+	Verdict support.Verdict `json:"verdict"`
+	Note    string          `json:"note,omitzero"`
+}
+
+// Challenge is what the passkey signs.
+func (s *Statement) Challenge() Digest { return OfStatement.Sum(Encode(s)) }
+
+// Decision is a signed statement, kept whole so that anyone can check it.
+type Decision struct {
+	Proposal          ID        `json:"proposal"`
+	Statement         Statement `json:"statement"`
+	WebOrigin         string    `json:"web_origin"`
+	Passkey           []byte    `json:"passkey"`
+	AuthenticatorData []byte    `json:"authenticator_data"`
+	ClientData        []byte    `json:"client_data"`
+	Signature         []byte    `json:"signature"`
+	Status            Status    `json:"status"` // of the proposal afterwards
+}
+
+// Question asks the agent about a proposal. The reply is an answer.
+type Question struct {
+	ID       ID     `json:"id"`
+	Proposal ID     `json:"proposal"`
+	Text     string `json:"text"`
+}
+
+// End records that a proposal expired, went stale, was withdrawn, or has no
+// result in time.
+type End struct {
+	Proposal ID     `json:"proposal"`
+	Status   Status `json:"status"`
+	Reason   string `json:"reason,omitzero"`
+}
+
+// Grant is the single permission to execute an approved proposal.
+type Grant struct {
+	ID       ID     `json:"id"`
+	Proposal ID     `json:"proposal"`
+	Action   string `json:"action"`
+	Args     JSON   `json:"args"`
+}
+
+// Result is what happened under a grant.
+type Result struct {
+	ID        ID     `json:"id"`
+	Grant     ID     `json:"grant"`
+	Status    Status `json:"status"` // succeeded or failed
+	Output    JSON   `json:"output,omitzero"`
+	Args      JSON   `json:"args,omitzero"`      // as executed, if stated
+	Deviation bool   `json:"deviation,omitzero"` // those differ from the grant's
+	Observed  bool   `json:"observed,omitzero"`
+}
