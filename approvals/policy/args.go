@@ -128,6 +128,9 @@ func describe(err *jsonschema.ValidationError) *ArgsError {
 		return limit("less than", fault.Want)
 	case *kind.MultipleOf:
 		return limit("a multiple of", fault.Want)
+	case *kind.PropertyNames:
+		// The library reuses this error's location for the next member, so it cannot be trusted.
+		return &ArgsError{"", "no member may be named " + strconv.Quote(fault.Property)}
 	case *kind.Format:
 		if fault.Want == "date" {
 			return &ArgsError{pointer, "must be a date, written as YYYY-MM-DD"}

@@ -7,6 +7,8 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 	"go.yaml.in/yaml/v3"
+
+	"countersign/evidence/support"
 )
 
 // A Claim is what a policy says about a named claim.
@@ -26,17 +28,7 @@ func (c Claim) Meaning(valueJSON string) string {
 	return strings.ReplaceAll(c.Means, "{value}", value)
 }
 
-var (
-	placeholder = regexp.MustCompile(`\{[^{}]*\}`)
-	formulaWord = regexp.MustCompile(`[\pL\pN_.]+(\s*\()?`)
-)
-
-// inputs returns the names in the formula, leaving out numbers and functions.
-func (c Claim) inputs() []string {
-	return slices.DeleteFunc(formulaWord.FindAllString(c.Formula, -1), func(word string) bool {
-		return strings.ContainsAny(word[:1], "0123456789.") || strings.HasSuffix(word, "(")
-	})
-}
+var placeholder = regexp.MustCompile(`\{[^{}]*\}`)
 
 // vouchedClaims returns the claims whose meaning and supplier the policy fixes, directly or
 // through a formula. One whose formula leads back to itself is never among them.
@@ -51,7 +43,8 @@ func vouchedClaims(claims map[string]Claim) map[string]bool {
 		if claim := claims[name]; claim.Formula == "" {
 			vouched[name] = claim.Means != "" && len(claim.From) > 0
 		} else {
-			vouched[name] = !slices.ContainsFunc(claim.inputs(), func(input string) bool { return !visit(input) })
+			inputs, err := support.FormulaNames(claim.Formula)
+			vouched[name] = err == nil && !slices.ContainsFunc(inputs, func(input string) bool { return !visit(input) })
 		}
 		return vouched[name]
 	}
@@ -69,11 +62,8 @@ func (p *parser) claims(node *yaml.Node) map[string]Claim {
 			p.fields(value, "a claim", readers{
 				"means":   func(n *yaml.Node) { claim.Means = p.meaning(n) },
 				"from":    func(n *yaml.Node) { claim.From = p.names(n, "from") },
-				"formula": func(n *yaml.Node) { claim.Formula = p.text(n, "formula") },
+				"formula": func(n *yaml.Node) { claim.Formula = p.formula(n, key.Value) },
 			})
-		}
-		if inputs := claim.inputs(); claim.Formula != "" && (len(inputs) == 0 || slices.Contains(inputs, key.Value)) {
-			p.mistake(key, "the formula of %q must be over other named claims, such as monthly_debt / monthly_income", key.Value)
 		}
 		claims[p.name(key, "a claim's name")] = claim
 	}
@@ -88,4 +78,14 @@ func (p *parser) meaning(node *yaml.Node) string {
 		}
 	}
 	return means
+}
+
+func (p *parser) formula(node *yaml.Node, claim string) string {
+	formula := p.text(node, "formula")
+	if inputs, err := support.FormulaNames(formula); err != nil {
+		p.mistake(node, "%v", err)
+	} else if len(inputs) == 0 || slices.Contains(inputs, claim) {
+		p.mistake(node, "the formula must be over other named claims, such as monthly_debt / monthly_income")
+	}
+	return formula
 }

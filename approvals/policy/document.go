@@ -90,7 +90,7 @@ func (p *parser) expand(node *yaml.Node, depth int) *yaml.Node {
 	for i, item := range node.Content {
 		expanded.Content[i] = p.expand(item, depth+1)
 	}
-	if node.Kind == yaml.MappingNode {
+	if node.Kind == yaml.MappingNode && p.expandedSize <= maxExpandedSize {
 		expanded.Content = p.distinctMembers(&expanded)
 	}
 	return &expanded

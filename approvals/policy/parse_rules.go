@@ -12,9 +12,16 @@ import (
 	"countersign/approvals/policy/internal/condition"
 )
 
-const maxCount = 100
+const (
+	maxCount = 100
+	maxRules = 500
+)
 
 func (p *parser) rules(node *yaml.Node, a *Action) (rules []rule) {
+	if len(node.Content) > maxRules {
+		p.mistake(node, "an action can have at most %d rules", maxRules)
+		return nil
+	}
 	vouched := vouchedClaims(a.Claims)
 	unvouched := ""
 	for i, item := range p.list(node, "rules") {

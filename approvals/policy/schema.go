@@ -34,9 +34,9 @@ var (
 )
 
 const (
-	schemaURL    = "urn:countersign:args"
-	schemaDraft  = "https://json-schema.org/draft/2020-12/schema"
-	maxSubschema = 5000 // counted with every $ref followed
+	schemaURL      = "urn:countersign:args"
+	schemaDraft    = "https://json-schema.org/draft/2020-12/schema"
+	maxSchemaParts = 5000 // schemas and their keywords, counted with every $ref followed
 )
 
 func (p *parser) schema(node *yaml.Node, hasReasons bool) *argsSchema {
@@ -46,8 +46,8 @@ func (p *parser) schema(node *yaml.Node, hasReasons bool) *argsSchema {
 		return nil
 	}
 	walk := schemaWalk{parser: p, root: node}
-	if walk.check(node, 0); walk.visited > maxSubschema {
-		p.mistake(node, "the schema refers to itself, or has more than %d parts once each $ref is followed", maxSubschema)
+	if walk.check(node, 0); walk.visited > maxSchemaParts {
+		p.mistake(node, "the schema refers to itself, or has more than %d parts once each $ref is followed", maxSchemaParts)
 	}
 	if types := scalars(child(node, "type")); len(types) > 0 && !slices.Contains(types, "object") {
 		p.mistake(child(node, "type"), "the type of args must be object")
@@ -114,10 +114,10 @@ type schemaWalk struct {
 }
 
 func (w *schemaWalk) check(schema *yaml.Node, depth int) {
-	if w.visited++; depth > maxNesting {
-		w.visited = maxSubschema + 1
+	if w.visited += 1 + len(schema.Content)/2; depth > maxNesting {
+		w.visited = maxSchemaParts + 1
 	}
-	if w.visited > maxSubschema {
+	if w.visited > maxSchemaParts {
 		return
 	}
 	for key, value := range pairs(schema) {
