@@ -2,8 +2,10 @@ package policy
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -23,6 +25,7 @@ const (
 
 var (
 	lineBreak = regexp.MustCompile(`\r\n|[\r\n\x{85}\x{2028}\x{2029}]`) // as YAML counts lines
+	oddSpace  = regexp.MustCompile(`^ *\t|^[ -]*\x{a0}|:\x{a0}`)
 	yamlFault = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)`)
 )
 
@@ -66,7 +69,11 @@ func (p *parser) document(text string) *yaml.Node {
 func (p *parser) syntaxMistake(err error) {
 	parts := yamlFault.FindStringSubmatch(err.Error())
 	line, _ := strconv.Atoi(parts[1]) // the library gives none for the first line
-	p.mistake(&yaml.Node{Line: line}, "this is not valid YAML: %s; indent with spaces, and quote a value that holds \": \" or starts with a symbol", parts[2])
+	advice := `check the indentation and brackets near here, and quote a value that holds ": " or starts with a symbol`
+	if i := slices.IndexFunc(p.lines, oddSpace.MatchString); i >= 0 {
+		advice = fmt.Sprintf("line %d has a tab or a no-break space where YAML needs a plain space", i+1)
+	}
+	p.mistake(&yaml.Node{Line: line}, "this is not valid YAML: %s; %s", parts[2], advice)
 }
 
 // expand copies a node with its aliases written out, until the copy passes the limits.

@@ -95,6 +95,9 @@ func (p *parser) checkNames(node *yaml.Node, when *condition.Condition, a *Actio
 	var arguments []string
 	for _, field := range a.Fields() {
 		arguments = append(arguments, field.Name)
+		if node.Value == "args."+field.Name && field.Type != "" && field.Type != "boolean" {
+			p.mistake(node, "the condition must be true or false, but %s has the type %s", node.Value, field.Type)
+		}
 	}
 	if len(a.Reasons) > 0 {
 		arguments = append(arguments, "reasons")

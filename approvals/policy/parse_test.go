@@ -142,6 +142,8 @@ func TestEachMistakeHasItsLine(t *testing.T) {
 		{"{additionalProperties: false}", `{$defs: {a: {$ref: "#/$defs/a"}}}`, "refers to itself"},
 		{"  loan.fund:", "---", "second YAML document"},
 		{"stale: cited", "stale: a: b", "not valid YAML"},
+		{"title: Approve", "title: \u00a0x:\u00a0y: z", "no-break space"},
+		{"args.amount > 25000", "args.amount", "true or false"},
 		{"Approve a loan", "Pr\xeat", "UTF-8"},
 	} {
 		before, after, _ := strings.Cut(lending, c.old)
