@@ -35,6 +35,17 @@ func (p place) levelWith(o place) bool {
 	return math.Abs(p.baseline-o.baseline) <= sameLine*min(p.height(), o.height())
 }
 
+// raisedIn reports whether p is a superscript on the line o.
+func (p place) raisedIn(o place) bool {
+	return p.height() < o.height() && p.baseline > o.baseline && p.baseline < o.baseline+o.height()/2
+}
+
+// follows reports whether p is the next line under o.
+func (p place) follows(o place) bool {
+	drop := o.baseline - p.baseline
+	return drop > 0 && drop < nextLine*p.height() && o.distance(p.box) < 0
+}
+
 type word struct {
 	place
 	direction direction
@@ -55,7 +66,7 @@ type phrase struct {
 func layOut(words []word) pageText {
 	var page pageText
 	for _, words := range byDirection(words) {
-		page.writeRows(arrange(stacksOf(phrasesOf(words))))
+		page.writeRows(arrange(stacksOf(joinInnerCells(phrasesOf(words)))))
 	}
 	page.text = append(page.text, '\n')
 	return page
@@ -76,7 +87,7 @@ func phrasesOf(words []word) []phrase {
 	for i, w := range words {
 		if i > 0 {
 			last := &phrases[len(phrases)-1]
-			if last.levelWith(w.place) && words[i-1].distance(w.box) < cellGap*min(last.height(), w.height()) {
+			if (last.levelWith(w.place) || w.raisedIn(last.place)) && words[i-1].distance(w.box) < cellGap*min(last.height(), w.height()) {
 				last.words, last.box = append(last.words, w), last.union(w.box)
 				continue
 			}
@@ -89,20 +100,39 @@ func phrasesOf(words []word) []phrase {
 // stack is phrases that were drawn one under the other.
 type stack []phrase
 
+// joinInnerCells makes one phrase of the lines that were drawn, and lie, between
+// two one-line cells of a row, however they are aligned.
+func joinInnerCells(phrases []phrase) []phrase {
+	continued := func(i int) bool { return i+1 < len(phrases) && phrases[i+1].follows(phrases[i].place) }
+	var joined []phrase
+	for i := 0; i < len(phrases); i++ {
+		last := i
+		for last-i+1 < maxCellLines && continued(last) {
+			last++
+		}
+		if i > 0 && last > i && last+1 < len(phrases) && !continued(last+1) {
+			left, right := phrases[i-1], phrases[last+1]
+			if left.levelWith(right.place) && left.right < phrases[i].left && phrases[i].right < right.left {
+				joined, i = append(joined, stack(phrases[i:last+1]).asCell(left.baseline)), last
+				continue
+			}
+		}
+		joined = append(joined, phrases[i])
+	}
+	return joined
+}
+
 func stacksOf(phrases []phrase) []stack {
 	inRow := func(i int) bool {
 		return i > 0 && phrases[i].levelWith(phrases[i-1].place) || i+1 < len(phrases) && phrases[i].levelWith(phrases[i+1].place)
 	}
 	var stacks []stack
 	for i, p := range phrases {
-		if i > 0 && !inRow(i) && !inRow(i-1) {
-			above := phrases[i-1]
-			if drop := above.baseline - p.baseline; drop > 0 && drop < nextLine*p.height() && above.distance(p.box) < 0 {
-				stacks[len(stacks)-1] = append(stacks[len(stacks)-1], p)
-				continue
-			}
+		if i > 0 && !inRow(i) && !inRow(i-1) && p.follows(phrases[i-1].place) {
+			stacks[len(stacks)-1] = append(stacks[len(stacks)-1], p)
+		} else {
+			stacks = append(stacks, stack{p})
 		}
-		stacks = append(stacks, stack{p})
 	}
 	return stacks
 }
@@ -122,16 +152,20 @@ func arrange(stacks []stack) []phrase {
 			}
 			phrases = append(phrases, first)
 		case i > 0 && s.wrapsBeside(stacks[i-1]), i+1 < len(stacks) && s.wrapsBeside(stacks[i+1]):
-			cell := phrase{place: place{s[0].box, s.centre()}}
-			for _, line := range s {
-				cell.words = append(cell.words, line.words...)
-			}
-			phrases = append(phrases, cell)
+			phrases = append(phrases, s.asCell(s.centre()))
 		default:
 			phrases = append(phrases, s...)
 		}
 	}
 	return phrases
+}
+
+func (s stack) asCell(baseline float64) phrase {
+	cell := phrase{place: place{s[0].box, baseline}}
+	for _, line := range s {
+		cell.words = append(cell.words, line.words...)
+	}
+	return cell
 }
 
 func (s stack) centre() float64 { return (s[0].baseline + s[len(s)-1].baseline) / 2 }

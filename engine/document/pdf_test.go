@@ -85,6 +85,15 @@ func TestLayout(t *testing.T) {
 			show(100, 300, "500") + show(20, 200, "End") + show(96.67, 300, "-"),
 			"-500\nEnd\n\n",
 		},
+		"a wrapped cell in a bottom-aligned row": {
+			show(20, 288, "01/02") + show(80, 300, "Salary") + show(80, 288, "Acme") + show(200, 288, "5,200"),
+			"01/02\tSalary Acme\t5,200\n\n",
+		},
+		"two rows under one date": {
+			show(20, 300, "01/02") + show(80, 300, "Rent") + show(80, 288, "Gas") + show(200, 300, "950") + show(200, 288, "40"),
+			"01/02\tRent\t950\n\tGas\t40\n\n",
+		},
+		"a high footnote mark":   {"BT /F 10 Tf 20 300 Td (Pay 520) Tj /F 8 Tf 5 Ts (1) Tj /F 10 Tf 0 Ts ( net) Tj ET", "Pay 520 1 net\n\n"},
 		"digits in one column":   {show(20, 300, "1") + show(20, 290, "2"), "1\n2\n\n"},
 		"a footnote mark":        {"BT /F 10 Tf 20 300 Td (Pay 520) Tj /F 7 Tf 2 Ts (1) Tj ET", "Pay 520 1\n\n"},
 		"an invisible OCR layer": {"3 Tr " + show(20, 300, "Pay 520"), "Pay 520\n\n"},

@@ -22,15 +22,15 @@ func (t *Text) tolerantMatches(quote string) (matches []Span, complete bool) {
 		if budget < 0 {
 			return matches, false
 		}
-		if at, ok := k.locate(t.String(), offset); ok {
-			if span, ok := p.match(t.String(), at); ok {
-				if matches = append(matches, span); len(matches) == maxMatches {
-					break
-				}
-				continue
-			}
+		span, ok := Span{}, false
+		if at, atChar := k.locate(t.String(), offset); atChar {
+			span, ok = p.match(t.String(), at)
 		}
-		budget -= markStride + len(quote)
+		if !ok {
+			budget -= markStride + len(quote) + span.End - span.Start
+		} else if matches = append(matches, span); len(matches) == maxMatches {
+			break
+		}
 	}
 	return matches, true
 }
@@ -58,19 +58,20 @@ func (p pattern) matchFrom(s string, start int) (Span, bool) {
 }
 
 // match compares the quote with s, where the core's first character is at s[at:].
+// If they differ, the span is as much as was read.
 func (p pattern) match(s string, at int) (Span, bool) {
 	end, ok := p.matchCore(s, at)
+	span := Span{at, end}
 	if !ok {
-		return Span{}, false
+		return span, false
 	}
 	// Hyphens at the quote's edges belong to the span: -500 is not 500.
-	span := Span{at, end}
 	lead, trail := strings.TrimLeftFunc(p.lead, isBlank), strings.TrimRightFunc(p.trail, isBlank)
 	for range strings.Count(spellGap(lead), "-") {
 		before := strings.TrimRightFunc(s[:span.Start], isBlank)
 		r, size := utf8.DecodeLastRuneInString(before)
 		if !isHyphen(r) {
-			return Span{}, false
+			return span, false
 		}
 		span.Start = len(before) - size
 	}
@@ -78,7 +79,7 @@ func (p pattern) match(s string, at int) (Span, bool) {
 		after := strings.TrimLeftFunc(s[span.End:], isBlank)
 		r, size := utf8.DecodeRuneInString(after)
 		if !isHyphen(r) {
-			return Span{}, false
+			return span, false
 		}
 		span.End = len(s) - len(after) + size
 	}
@@ -101,13 +102,13 @@ func (p pattern) matchCore(s string, at int) (end int, ok bool) {
 		}
 		if have == "" {
 			if gap.End = skipGap(s, at); gap.End == len(s) {
-				return 0, false
+				return at, false
 			}
 			have, at = foldChar(s, gap.End)
 		}
 		n := min(len(want), len(have))
 		if want[:n] != have[:n] || !sameGap(quoteGap, s, gap) {
-			return 0, false
+			return at, false
 		}
 		want, have = want[n:], have[n:]
 	}
