@@ -1,0 +1,79 @@
+package approvals
+
+import (
+	"countersign/approvals/policy"
+	"countersign/evidence"
+	"countersign/evidence/exactjson"
+	"countersign/evidence/history"
+)
+
+// Grant returns the grant for executing these terms, or says why there is none.
+func Grant(w history.World, c *history.Case, p *history.Proposal, terms evidence.Terms, now evidence.Time) (*evidence.Grant, error) {
+	if p.Grant != nil {
+		return nil, violation(CodeAlreadyGranted, "the proposal was granted at %s, and is granted only once; do not execute it again", p.Grant.Time)
+	}
+	if err := checkLive(w, c, p, now, CodeNotApproved); err != nil {
+		return nil, err
+	}
+	if p.Status != evidence.Approved {
+		return nil, violation(CodeNotApproved, "the proposal is %s; wait until it is approved", p.Status)
+	}
+	if terms.Action != p.Action || !exactjson.Equal(string(terms.Args), string(p.Args)) {
+		return nil, violation(CodeArgsMismatch, "these are not the action and arguments that were approved; send those of the proposal, or propose again")
+	}
+	if halt := w.Stream(evidence.PolicyStream).Policy.Halted; halt != nil && !policy.IsBuiltIn(p.Action) {
+		return nil, violation(CodeHalted, "all grants have been halted since %s; try again once an administrator resumes them", halt.Time)
+	}
+	return &evidence.Grant{ID: evidence.GrantID(c.Stream, p.Pin.Digest), Proposal: p.ID, Action: p.Action, Args: p.Args}, nil
+}
+
+// Deviates reports whether stated arguments differ from the granted ones.
+func Deviates(p *history.Proposal, executed evidence.JSON) bool {
+	return executed != "" && !exactjson.Equal(string(executed), string(p.Args))
+}
+
+// CheckResult applies the rules for a result of a granted proposal.
+func CheckResult(w history.World, p *history.Proposal, by evidence.Actor, r *evidence.Result, now evidence.Time) error {
+	switch {
+	case p.Result != nil:
+		return violation(CodeResultRecorded, "the grant already has a result, which is %s", p.Status)
+	case r.Status != evidence.Succeeded && r.Status != evidence.Failed:
+		return violation(CodeInvalid, `a result's status is "succeeded" or "failed"`)
+	case r.Deviation != Deviates(p, r.Args):
+		return violation(CodeArgsMismatch, "the result is not marked as the deviation that it is, or the reverse")
+	case by.Kind == evidence.ByPerson:
+		return MayReconcile(p, w.Stream(by.Stream).Person, now)
+	case by.Kind != p.Grant.Actor.Kind || by.Name != p.Grant.Actor.Name:
+		return violation(CodeNotEligible, "a result comes from whoever took the grant")
+	}
+	return nil
+}
+
+// MayReconcile says why a person cannot state a proposal's result, or returns nil.
+func MayReconcile(p *history.Proposal, person *history.Person, now evidence.Time) error {
+	if !p.Status.InFlight() || p.Status == evidence.Granted && now < p.Deadline() {
+		return violation(CodeNotPending, "only a proposal whose result is unknown can be reconciled")
+	}
+	if person.HasRole(evidence.RoleAdmin) {
+		return nil
+	}
+	return MayDecide(p, person)
+}
+
+// CheckEnd applies the rules for ending a proposal without a decision.
+func CheckEnd(w history.World, c *history.Case, p *history.Proposal, e *evidence.End, now evidence.Time) error {
+	switch e.Status {
+	case evidence.Withdrawn:
+		return CheckLive(w, c, p, now)
+	case evidence.Unknown:
+		// An executor that timed out need not wait for the deadline to say so.
+		if p.Status == evidence.Granted {
+			return nil
+		}
+	case evidence.Expired, evidence.Stale:
+		if end := Lapse(w, c, p, now); end != nil && p.Status.Live() {
+			return nil
+		}
+	}
+	return violation(CodeNotPending, "a proposal that is %s does not become %s here", p.Status, e.Status)
+}

@@ -1,0 +1,169 @@
+package approvals
+
+import (
+	"fmt"
+	"iter"
+	"slices"
+	"strings"
+
+	"countersign/evidence"
+	"countersign/evidence/history"
+	"countersign/evidence/support"
+)
+
+// The codes of flags. Those of the second group are found when a proposal is
+// made, and are kept in its record.
+const (
+	FlagAssessment = "assessment" // an evaluator did not find it supported
+	FlagAwaiting   = "awaiting"
+	FlagSupplier   = "supplier"
+	FlagInput      = "input"
+
+	FlagMeaning      = "meaning"
+	FlagConflict     = "conflict"
+	FlagInstructions = "instructions"
+	FlagWithheld     = "withheld"
+	FlagBudget       = "budget"
+)
+
+// Claims yields the claims of some of a case's answers, in order.
+func Claims(c *history.Case, answers []evidence.ID) iter.Seq2[evidence.ClaimRef, *evidence.Claim] {
+	return func(yield func(evidence.ClaimRef, *evidence.Claim) bool) {
+		for _, id := range answers {
+			a := c.Answer(id)
+			for i := 0; a != nil && i < len(a.Claims); i++ {
+				if !yield(evidence.ClaimRef{Answer: id, Claim: i}, &a.Claims[i]) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Flags returns every reason why a person must rule on a claim of the proposal.
+func Flags(w history.World, c *history.Case, p *evidence.Proposal) []evidence.Flag {
+	flags := slices.Concat(assessmentFlags(c, p.Answers), p.Findings)
+	for ref, claim := range Claims(c, p.Answers) {
+		for _, rule := range p.Requirement.Claims {
+			if rule.Name == claim.Name {
+				flags = append(flags, ruleFlags(w, c.Answer(ref.Answer), ref, rule)...)
+			}
+		}
+	}
+	return withCalculations(c, p.Answers, flags)
+}
+
+// FlagsToRule adds the flags of the agent's replies to questions, which the
+// person deciding has before them too.
+func FlagsToRule(w history.World, c *history.Case, p *history.Proposal) []evidence.Flag {
+	flags := Flags(w, c, p.Proposal)
+	replies := slices.DeleteFunc(p.Replies(), func(id evidence.ID) bool { return slices.Contains(p.Answers, id) })
+	return append(flags, withCalculations(c, replies, assessmentFlags(c, replies))...)
+}
+
+func assessmentFlags(c *history.Case, answers []evidence.ID) (flags []evidence.Flag) {
+	for _, id := range answers {
+		a := c.Answer(id)
+		if a == nil {
+			continue
+		}
+		byClaim, awaiting := a.Verdicts()
+		for i, assessments := range byClaim {
+			ref, assessed := evidence.ClaimRef{Answer: id, Claim: i}, false
+			for _, item := range assessments {
+				assessed = assessed || !item.Advisory
+				if !item.Advisory && item.Verdict != support.Supported {
+					flags = append(flags, evidence.Flag{Claim: ref, Code: FlagAssessment, Reason: fmt.Sprintf("%s (%s): %s", item.Verdict, item.Evaluator, item.Reason)})
+				}
+			}
+			if len(awaiting) > 0 {
+				flags = append(flags, evidence.Flag{Claim: ref, Code: FlagAwaiting, Reason: "waiting for the evaluator " + strings.Join(awaiting, ", ")})
+			} else if !assessed {
+				flags = append(flags, evidence.Flag{Claim: ref, Code: FlagAwaiting, Reason: "no evaluator has assessed it"})
+			}
+		}
+	}
+	return flags
+}
+
+// ruleFlags holds a named claim to the formula or the suppliers that the policy names.
+func ruleFlags(w history.World, a *history.Answer, ref evidence.ClaimRef, rule evidence.ClaimRule) []evidence.Flag {
+	flag := func(code, format string, args ...any) []evidence.Flag {
+		return []evidence.Flag{{Claim: ref, Code: code, Reason: fmt.Sprintf(format, args...)}}
+	}
+	if rule.Formula != "" {
+		if !slices.Equal(tokens(a.Claims[ref.Claim].Formula), tokens(rule.Formula)) {
+			return flag(FlagMeaning, "the policy calculates %s as %s", rule.Name, rule.Formula)
+		}
+		return nil
+	}
+	if len(rule.From) == 0 {
+		return nil
+	}
+	citations, allowed := a.Citations(ref.Claim), strings.Join(rule.From, " or ")
+	if len(citations) == 0 {
+		return flag(FlagSupplier, "the policy wants a document from %s, and it cites none", allowed)
+	}
+	for _, citation := range citations {
+		if citation.Source == nil {
+			return flag(FlagSupplier, "the policy wants a document from %s, and it cites a tool result", allowed)
+		}
+		if source := w.Stream(citation.Source.Stream).Source; source == nil || !slices.Contains(rule.From, source.Supplier()) {
+			return flag(FlagSupplier, "the policy wants a document from %s, and %s came from another key", allowed, citation.Source.Name)
+		}
+	}
+	return nil
+}
+
+var formulaPunctuation = strings.NewReplacer("+", " + ", "-", " - ", "*", " * ", "/", " / ", "(", " ( ", ")", " ) ", ",", " , ")
+
+func tokens(formula string) []string { return strings.Fields(formulaPunctuation.Replace(formula)) }
+
+// withCalculations flags each calculated claim that has a flagged input, or one
+// outside these answers, until no more follow.
+func withCalculations(c *history.Case, answers []evidence.ID, flags []evidence.Flag) []evidence.Flag {
+	flagged := FlaggedClaims(flags)
+	for grew := true; grew; {
+		grew = false
+		for ref, claim := range Claims(c, answers) {
+			for _, input := range claim.Inputs {
+				_, from := c.Claim(input)
+				if flagged[ref] || from != nil && !flagged[input] && slices.Contains(answers, input.Answer) {
+					continue
+				}
+				reason := "it is calculated from a claim of an answer that is not among these"
+				if from != nil && flagged[input] {
+					reason = fmt.Sprintf("it is calculated from %s, which is flagged", from.Name)
+				}
+				flags = append(flags, evidence.Flag{Claim: ref, Code: FlagInput, Reason: reason, AgainstClaim: &input})
+				flagged[ref], grew = true, true
+			}
+		}
+	}
+	return flags
+}
+
+// FlaggedClaims returns the set of claims that have a flag.
+func FlaggedClaims(flags []evidence.Flag) map[evidence.ClaimRef]bool {
+	claims := make(map[evidence.ClaimRef]bool, len(flags))
+	for _, flag := range flags {
+		claims[flag.Claim] = true
+	}
+	return claims
+}
+
+// unruled counts the flagged claims on which a statement has no ruling.
+func unruled(flags []evidence.Flag, s *evidence.Statement) int {
+	left := FlaggedClaims(flags)
+	for _, ruling := range s.Rulings {
+		if IsVerdict(ruling.Verdict) {
+			delete(left, ruling.Claim)
+		}
+	}
+	return len(left)
+}
+
+// IsVerdict reports whether v is one of the four verdicts on support.
+func IsVerdict(v support.Verdict) bool {
+	return v == support.Supported || v == support.Contradicted || v == support.Incomplete || v == support.Unsupported
+}

@@ -1,0 +1,117 @@
+package approvals
+
+import (
+	"fmt"
+	"slices"
+
+	"countersign/evidence"
+	"countersign/evidence/history"
+)
+
+// Lapse returns the end that time, or a change since the pin, has brought to a
+// proposal and that is not yet recorded. It returns nil if the status holds.
+func Lapse(w history.World, c *history.Case, p *history.Proposal, now evidence.Time) *evidence.End {
+	end := func(status evidence.Status, reason string) *evidence.End {
+		return &evidence.End{Proposal: p.ID, Status: status, Reason: reason}
+	}
+	switch log := w.Stream(evidence.LogStream).Log; {
+	case p.Status == evidence.Granted && now >= p.Deadline():
+		return end(evidence.Unknown, "no result arrived in time")
+	case !p.Status.Live():
+		return nil
+	case now >= p.ExpiresAt():
+		return end(evidence.Expired, "it was not approved and granted in time")
+	case log == nil || log.RestoredSince(p.Index):
+		return end(evidence.Expired, "the log was restored from a backup")
+	}
+	if reason := staleness(w, c, p); reason != "" {
+		return end(evidence.Stale, reason)
+	}
+	return nil
+}
+
+func staleness(w history.World, c *history.Case, p *history.Proposal) string {
+	if reason := citedChange(w, c, p.Proposal); reason != "" {
+		return reason
+	}
+	if n := len(c.Documents); n > 0 && c.Documents[n-1].Index > p.Index && !p.Requirement.StaleCited {
+		return "a document of the case was added or changed"
+	}
+	pol, err := PolicyInForce(w)
+	if err != nil || !SameDemands(p.Requirement, Require(pol, c, p.Proposal)) {
+		return "the policy now requires something else for it"
+	}
+	if p.Status == evidence.Pending {
+		return ""
+	}
+	if p.Requirement.Status == evidence.Approved {
+		if len(Flags(w, c, p.Proposal)) > 0 {
+			return "a claim was flagged after the policy approved it"
+		}
+	} else if !Tally(w, c, p).Met() {
+		return "a signature no longer counts: a role or passkey was withdrawn, or a claim was flagged since"
+	}
+	return ""
+}
+
+// citedChange says how a source that the proposal cites has changed, if one has.
+func citedChange(w history.World, c *history.Case, p *evidence.Proposal) string {
+	for _, id := range p.Answers {
+		if a := c.Answer(id); a != nil {
+			if reason := AnswerChange(w, c, a); reason != "" {
+				return reason
+			}
+		}
+	}
+	return ""
+}
+
+// AnswerChange says how a source that an answer cites has changed since the
+// answer, or returns "" if none has.
+func AnswerChange(w history.World, c *history.Case, a *history.Answer) string {
+	agent := c.Run(a.Run).Agent()
+	for _, receipt := range a.Receipts {
+		for _, citation := range receipt.Citations {
+			cited := citation.Source
+			if cited == nil {
+				continue
+			}
+			switch source := w.Stream(cited.Stream).Source; {
+			case source == nil || len(source.Versions) != cited.Version:
+				return fmt.Sprintf("the cited source %s has a new version", cited.Name)
+			case !source.OpenSince(agent, a.Index):
+				return fmt.Sprintf("the cited source %s was closed to the agent", cited.Name)
+			}
+		}
+	}
+	return ""
+}
+
+// Dependencies lists the streams, besides its own, that the rules consult for a
+// proposal. Every record that those rules admit names their heads.
+func Dependencies(c *history.Case, p *evidence.Proposal) []evidence.StreamID {
+	streams := []evidence.StreamID{evidence.LogStream, evidence.PolicyStream}
+	add := func(id evidence.StreamID) {
+		if !slices.Contains(streams, id) {
+			streams = append(streams, id)
+		}
+	}
+	for ref := range Claims(c, p.Answers) {
+		for _, citation := range c.Answer(ref.Answer).Citations(ref.Claim) {
+			if citation.Source != nil {
+				add(citation.Source.Stream)
+			}
+		}
+	}
+	for _, finding := range p.Findings {
+		if finding.Against != nil && finding.Against.Source != nil {
+			add(finding.Against.Source.Stream)
+		}
+	}
+	if recorded := c.Proposal(p.ID); recorded != nil {
+		for _, decision := range recorded.Decisions {
+			add(decision.Content.Statement.Person)
+		}
+	}
+	return streams
+}

@@ -1,0 +1,136 @@
+package approvals
+
+import (
+	"slices"
+	"strings"
+
+	"countersign/evidence"
+	"countersign/evidence/history"
+)
+
+// A Quorum is a proposal's seats, one for each signature that it needs, with
+// the people whose signatures fill them.
+type Quorum struct {
+	Seats []Seat
+}
+
+// A Seat needs a role, or one particular person.
+type Seat struct {
+	Role   string
+	Person evidence.StreamID
+	Holder *history.Person // nil while open
+}
+
+// NewQuorum returns the open seats of a requirement.
+func NewQuorum(r evidence.Requirement) *Quorum {
+	q := &Quorum{}
+	if !r.Person.IsZero() {
+		q.Seats = append(q.Seats, Seat{Person: r.Person})
+	}
+	for _, need := range r.Approvals {
+		for range min(need.Count, maxSeats) {
+			q.Seats = append(q.Seats, Seat{Role: need.Role})
+		}
+	}
+	return q
+}
+
+// maxSeats bounds the memory that a forged requirement can ask for.
+const maxSeats = 1000
+
+// Met reports whether there are seats, and all are filled.
+func (q *Quorum) Met() bool {
+	return len(q.Seats) > 0 && !slices.ContainsFunc(q.Seats, func(s Seat) bool { return s.Holder == nil })
+}
+
+func (s Seat) admits(person *history.Person) bool {
+	if s.Role == "" {
+		return s.Person == person.Stream
+	}
+	return person.HasRole(s.Role)
+}
+
+func (q *Quorum) seated(match func(*history.Person) bool) bool {
+	return slices.ContainsFunc(q.Seats, func(s Seat) bool { return s.Holder != nil && match(s.Holder) })
+}
+
+// Seat gives a person a seat if any arrangement has one more for them. Those
+// already seated move to make room, so the order of signing does not matter.
+func (q *Quorum) Seat(person *history.Person) bool { return q.place(person, make([]bool, len(q.Seats))) }
+
+func (q *Quorum) place(person *history.Person, tried []bool) bool {
+	for i, seat := range q.Seats {
+		if tried[i] || !seat.admits(person) {
+			continue
+		}
+		if tried[i] = true; seat.Holder == nil || q.place(seat.Holder, tried) {
+			q.Seats[i].Holder = person
+			return true
+		}
+	}
+	return false
+}
+
+// join seats a person who approves, or says why their approval would not count.
+func (q *Quorum) join(p *history.Proposal, person *history.Person) error {
+	if err := MayDecide(p, person); err != nil {
+		return err
+	}
+	if q.seated(func(other *history.Person) bool { return other.Stream == person.Stream }) {
+		return violation(CodeNotEligible, "you have already approved this proposal")
+	}
+	// Otherwise one administrator could fill a quorum with identities of their own.
+	linked := func(other *history.Person) bool {
+		return slices.Contains(other.ActivatedBy, person.Stream) || slices.Contains(person.ActivatedBy, other.Stream)
+	}
+	if p.Agent != "" && q.seated(linked) {
+		return violation(CodeNotEligible, "you and someone who has approved cannot sign together, since one of you activated the other's passkey")
+	}
+	if !q.Seat(person) {
+		return violation(CodeNotEligible, "your role has already signed, and the proposal waits for another")
+	}
+	return nil
+}
+
+// Tally seats those of a proposal's approvals that count now: the person still
+// holds the role and the passkey, and ruled on every claim that is flagged.
+func Tally(w history.World, c *history.Case, p *history.Proposal) *Quorum {
+	q := NewQuorum(p.Requirement)
+	if len(p.Decisions) == 0 {
+		return q
+	}
+	flags := Flags(w, c, p.Proposal)
+	for _, decision := range p.Decisions {
+		d := decision.Content
+		person := w.Stream(d.Statement.Person).Person
+		if d.Statement.Verdict == evidence.Approve && person.PasskeyByID(d.Passkey).Active() && unruled(flags, &d.Statement) == 0 {
+			_ = q.join(p, person) // an approval that cannot join does not count
+		}
+	}
+	return q
+}
+
+// MayApprove says why a person's approval would not count, or returns nil.
+func MayApprove(w history.World, c *history.Case, p *history.Proposal, person *history.Person) error {
+	return Tally(w, c, p).join(p, person)
+}
+
+// MayDecide says why a person has no say in a proposal, or returns nil.
+func MayDecide(p *history.Proposal, person *history.Person) error {
+	switch {
+	case person == nil || person.Suspended != nil:
+		return violation(CodeNotEligible, "this person is unknown or suspended")
+	case actsFor(p.OnBehalfOf, person):
+		return violation(CodeNotEligible, "the agent acts on your behalf here, so someone else must decide")
+	case !slices.ContainsFunc(NewQuorum(p.Requirement).Seats, func(s Seat) bool { return s.admits(person) }):
+		return violation(CodeNotEligible, "you hold none of the roles that this proposal needs")
+	}
+	return nil
+}
+
+// actsFor takes an email address too. It never identifies anyone, but here a
+// match only takes power away, and it is what agents most often know.
+func actsFor(onBehalfOf string, person *history.Person) bool {
+	return onBehalfOf != "" &&
+		(onBehalfOf == person.Subject || onBehalfOf == person.Stream.String() || strings.EqualFold(onBehalfOf, person.Email))
+}

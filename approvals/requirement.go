@@ -1,0 +1,117 @@
+package approvals
+
+import (
+	"cmp"
+	"maps"
+	"reflect"
+	"slices"
+	"time"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+
+	"countersign/approvals/policy"
+	"countersign/evidence"
+	"countersign/evidence/history"
+)
+
+// parsed spares compiling the same conditions for every proposal.
+var parsed, _ = lru.New[string, *policy.Policy](16)
+
+// ParsePolicy is policy.Parse with a memory.
+func ParsePolicy(text string) (*policy.Policy, error) {
+	if p, ok := parsed.Get(text); ok {
+		return p, nil
+	}
+	p, err := policy.Parse(text)
+	if err == nil {
+		parsed.Add(text, p)
+	}
+	return p, err
+}
+
+// PolicyInForce returns the current policy.
+func PolicyInForce(w history.World) (*policy.Policy, error) {
+	state := w.Stream(evidence.PolicyStream).Policy
+	if state == nil {
+		return nil, violation(CodeInvalid, "there is no policy")
+	}
+	return ParsePolicy(state.Text())
+}
+
+// ClaimRules returns the named claims that a policy requires for an action.
+func ClaimRules(pol *policy.Policy, action string) (rules []evidence.ClaimRule) {
+	a, listed := pol.Action(action)
+	if !listed {
+		return nil
+	}
+	for _, name := range slices.Sorted(maps.Keys(a.Claims)) {
+		c := a.Claims[name]
+		rules = append(rules, evidence.ClaimRule{Name: name, Means: c.Means, From: append([]string(nil), c.From...), Formula: c.Formula})
+	}
+	return rules
+}
+
+var startingStatus = map[policy.Effect]evidence.Status{
+	policy.Deny: evidence.Denied, policy.Approve: evidence.Approved, policy.Review: evidence.Pending,
+}
+
+// Require works out what a policy asks for a proposal in a case as it stands.
+func Require(pol *policy.Policy, c *history.Case, p *evidence.Proposal) evidence.Requirement {
+	if p.Action == ActionPasskeyAdd {
+		return ownPasskeyRequirement(p)
+	}
+	outcome := pol.Evaluate(policyInput(c, p))
+	r := evidence.Requirement{
+		Status: startingStatus[outcome.Effect], Rule: outcome.Rule, Reason: outcome.Reason,
+		Title: p.Action, Group: p.Action, Claims: ClaimRules(pol, p.Action),
+	}
+	for _, need := range outcome.Approvals {
+		r.Approvals = append(r.Approvals, evidence.Need(need))
+	}
+	if a, listed := pol.Action(p.Action); listed {
+		r.Title, r.Group, r.Repeatable, r.StaleCited = a.Title, a.Group, a.Repeatable, a.StaleCited
+		r.Expires, r.ExecuteWithin = seconds(a.Expires), seconds(a.ExecuteWithin)
+	}
+	return r
+}
+
+func seconds(d time.Duration) int64 { return int64((d + time.Second - 1) / time.Second) }
+
+// ResultDeviated is the status that conditions see for a result whose arguments
+// were not the granted ones, so that it never passes for a success.
+const ResultDeviated = "deviated"
+
+func policyInput(c *history.Case, p *evidence.Proposal) policy.Input {
+	in := policy.Input{
+		Action: p.Action, Args: string(p.Args), Case: c.Name, Attributes: string(c.Attributes),
+		Agent: p.Agent, OnBehalfOf: p.OnBehalfOf, Flagged: p.Flagged, NeedsPerson: !p.Supersedes.IsZero(),
+		Claims: map[string]string{}, Results: map[string]policy.Result{},
+	}
+	for _, claim := range Claims(c, p.Answers) {
+		if claim.Name != "" {
+			in.Claims[claim.Name] = cmp.Or(string(claim.Value), "null")
+		}
+	}
+	for _, earlier := range c.Proposals {
+		if earlier.Result == nil || earlier.ID == p.ID {
+			continue
+		}
+		result := earlier.Result.Content
+		status := string(result.Status)
+		if result.Deviation {
+			status = ResultDeviated
+		}
+		in.Results[earlier.Action] = policy.Result{Status: status, Args: string(cmp.Or(result.Args, earlier.Args)), Output: string(result.Output)}
+	}
+	return in
+}
+
+// SameDemands reports whether two requirements ask the same of a proposal. A
+// rule's name, its wording and its time limits are not demands.
+func SameDemands(a, b evidence.Requirement) bool {
+	demands := func(r evidence.Requirement) evidence.Requirement {
+		r.Title, r.Rule, r.Reason, r.Expires, r.ExecuteWithin = "", "", "", 0, 0
+		return r
+	}
+	return reflect.DeepEqual(demands(a), demands(b))
+}

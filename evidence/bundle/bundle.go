@@ -1,0 +1,57 @@
+// Package bundle reads and writes .csb files: a CBOR sequence that holds a case
+// with everything needed to verify it. It checks the framing only; package
+// verify checks what the items say.
+//
+// A file is an Opening, then that many Entries, Consistencies and Documents.
+// Each item is a byte string that wraps its CBOR, so a reader knows an item's
+// size before it reads it.
+package bundle
+
+import (
+	"golang.org/x/mod/sumdb/tlog"
+
+	"countersign/evidence"
+)
+
+// Magic is the first member of a bundle's opening.
+const Magic = "countersign bundle"
+
+// MaxItem is the largest item, in bytes. It is above any document or record
+// that the service accepts.
+const MaxItem = 72 << 20
+
+// An Opening is a bundle's first item.
+type Opening struct {
+	_             struct{} `cbor:",toarray"`
+	Magic         string
+	Format        int
+	Checkpoint    string
+	Entries       int64
+	Consistencies int64
+	Documents     int64
+}
+
+// An Entry is a record with its proof of inclusion in the checkpoint. Entries
+// are in log order.
+type Entry struct {
+	_      struct{} `cbor:",toarray"`
+	Header []byte
+	Body   []byte // empty if erased
+	Proof  []tlog.Hash
+}
+
+// A Consistency proves that the checkpoint extends an earlier tree. They are in
+// the order of the export record's list.
+type Consistency struct {
+	_     struct{} `cbor:",toarray"`
+	Size  int64
+	Root  tlog.Hash
+	Proof []tlog.Hash
+}
+
+// A Document is the original or the text of a source version. Documents are in
+// the order of their digests. On file it is the digest, then the bytes.
+type Document struct {
+	Digest evidence.Digest
+	Data   []byte
+}

@@ -1,0 +1,156 @@
+package bundle
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+
+	"countersign/evidence"
+)
+
+// A Reader gives the items of a bundle without holding them in memory.
+type Reader struct {
+	Opening       Opening
+	Consistencies []Consistency
+
+	file      io.ReaderAt
+	entries   []extent
+	documents map[evidence.Digest]extent
+	digests   []evidence.Digest
+}
+
+// An extent is where an item's bytes are, after their head.
+type extent struct {
+	offset int64
+	size   int
+}
+
+const (
+	maxSmallItem     = 16 << 10 // an opening or a consistency proof
+	maxConsistencies = 64
+)
+
+// Open finds the items of a bundle, and fails unless they fill the file exactly.
+func Open(file io.ReaderAt, size int64) (*Reader, error) {
+	r := &Reader{file: file, documents: map[evidence.Digest]extent{}}
+	s := &scanner{file: file, size: size}
+	if err := r.decode(s.next(maxSmallItem), &r.Opening); errors.Join(s.err, err) != nil || r.Opening.Magic != Magic {
+		return nil, errors.New("not a Countersign bundle, or its first item is damaged")
+	}
+	o := r.Opening
+	if o.Format != evidence.FormatVersion {
+		return nil, fmt.Errorf("the bundle has format %d, and this verifier reads format %d", o.Format, evidence.FormatVersion)
+	}
+	if o.Entries < 0 || o.Documents < 0 || o.Consistencies < 0 || o.Consistencies > maxConsistencies {
+		return nil, errors.New("the first item's counts are out of range")
+	}
+	for n := o.Entries; n > 0 && s.err == nil; n-- {
+		r.entries = append(r.entries, s.next(MaxItem))
+	}
+	for n := o.Consistencies; n > 0 && s.err == nil; n-- {
+		var c Consistency
+		if at := s.next(maxSmallItem); s.err == nil {
+			s.err = r.decode(at, &c)
+		}
+		r.Consistencies = append(r.Consistencies, c)
+	}
+	for n := o.Documents; n > 0 && s.err == nil; n-- {
+		if at := s.next(MaxItem); s.err == nil {
+			s.err = r.addDocument(at)
+		}
+	}
+	if s.err == nil && s.offset != size {
+		s.err = fmt.Errorf("byte %d: the file goes on after its last item", s.offset)
+	}
+	if s.err != nil {
+		return nil, s.err
+	}
+	return r, nil
+}
+
+func (r *Reader) addDocument(at extent) error {
+	var digest evidence.Digest
+	if at.size < len(digest) {
+		return fmt.Errorf("byte %d: a document has no digest", at.offset)
+	}
+	if _, err := r.file.ReadAt(digest[:], at.offset); err != nil {
+		return err
+	}
+	if n := len(r.digests); n > 0 && bytes.Compare(r.digests[n-1][:], digest[:]) >= 0 {
+		return fmt.Errorf("byte %d: a document is out of order", at.offset)
+	}
+	r.digests = append(r.digests, digest)
+	r.documents[digest] = extent{at.offset + int64(len(digest)), at.size - len(digest)}
+	return nil
+}
+
+// Len returns the number of entries.
+func (r *Reader) Len() int { return len(r.entries) }
+
+// Entry returns the ith entry.
+func (r *Reader) Entry(i int) (e Entry, err error) {
+	err = r.decode(r.entries[i], &e)
+	return e, err
+}
+
+// Digests lists the digests under which the bundle holds documents.
+func (r *Reader) Digests() []evidence.Digest { return r.digests }
+
+// Document returns the bytes held under a digest, which it does not check.
+func (r *Reader) Document(digest evidence.Digest) ([]byte, error) {
+	at, held := r.documents[digest]
+	if !held {
+		return nil, fmt.Errorf("the bundle lacks document %s", digest)
+	}
+	return r.read(at)
+}
+
+func (r *Reader) read(at extent) ([]byte, error) {
+	data := make([]byte, at.size)
+	if n, err := r.file.ReadAt(data, at.offset); n < len(data) {
+		return nil, err
+	}
+	return data, nil
+}
+
+func (r *Reader) decode(at extent, v any) error {
+	data, err := r.read(at)
+	if err == nil {
+		err = evidence.Decode(data, v)
+	}
+	if err != nil {
+		return fmt.Errorf("byte %d: the item is damaged: %w", at.offset, err)
+	}
+	return nil
+}
+
+// A scanner steps from one item's head to the next, and keeps its first error.
+type scanner struct {
+	file         io.ReaderAt
+	size, offset int64
+	err          error
+}
+
+func (s *scanner) next(limit int) extent {
+	var head [5]byte
+	n, _ := s.file.ReadAt(head[:], s.offset) // a short read fails below
+	width := map[byte]int{0x58: 1, 0x59: 2, 0x5a: 4}[head[0]]
+	var size int64
+	for _, b := range head[1 : 1+width] {
+		size = size<<8 | int64(b)
+	}
+	start := s.offset + int64(1+width)
+	switch {
+	case n <= width || start+size > s.size:
+		s.err = fmt.Errorf("byte %d: the file ends in the middle of an item", s.offset)
+	case size > int64(limit):
+		s.err = fmt.Errorf("byte %d: an item has more than %d bytes", s.offset, limit)
+	case size < 24 || !bytes.Equal(byteStringHead(int(size)), head[:1+width]):
+		s.err = fmt.Errorf("byte %d: no item starts here", s.offset)
+	default:
+		s.offset = start + size
+		return extent{start, int(size)}
+	}
+	return extent{}
+}

@@ -1,0 +1,58 @@
+package bundle
+
+import (
+	"bufio"
+	"encoding/binary"
+	"io"
+	"math"
+
+	"countersign/evidence"
+)
+
+// A Writer streams a bundle. The caller writes the items in the file's order,
+// then calls Flush, which reports the first error.
+type Writer struct{ out *bufio.Writer }
+
+// NewWriter starts a bundle.
+func NewWriter(w io.Writer, opening Opening) *Writer {
+	opening.Magic, opening.Format = Magic, evidence.FormatVersion
+	bw := &Writer{bufio.NewWriterSize(w, 64<<10)}
+	_ = bw.item(evidence.Encode(&opening)) // the buffer keeps its first error
+	return bw
+}
+
+// Entry writes a record and its proof.
+func (w *Writer) Entry(e Entry) error { return w.item(evidence.Encode(&e)) }
+
+// Consistency writes a consistency proof.
+func (w *Writer) Consistency(c Consistency) error { return w.item(evidence.Encode(&c)) }
+
+// Document writes a document.
+func (w *Writer) Document(d Document) error { return w.item(d.Digest[:], d.Data) }
+
+// Flush ends the bundle.
+func (w *Writer) Flush() error { return w.out.Flush() }
+
+func (w *Writer) item(parts ...[]byte) error {
+	size := 0
+	for _, part := range parts {
+		size += len(part)
+	}
+	_, err := w.out.Write(byteStringHead(size))
+	for _, part := range parts {
+		_, err = w.out.Write(part)
+	}
+	return err
+}
+
+// byteStringHead is the shortest CBOR head of a byte string. Items have at
+// least 24 bytes, so the length always follows the first byte.
+func byteStringHead(size int) []byte {
+	switch {
+	case size <= math.MaxUint8:
+		return []byte{0x58, byte(size)}
+	case size <= math.MaxUint16:
+		return binary.BigEndian.AppendUint16([]byte{0x59}, uint16(size))
+	}
+	return binary.BigEndian.AppendUint32([]byte{0x5a}, uint32(size))
+}
