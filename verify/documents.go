@@ -1,0 +1,36 @@
+package verify
+
+import (
+	"fmt"
+
+	"countersign/evidence"
+)
+
+// documents reads source contents, checks each against its digest, and keeps
+// the recent ones within a fixed amount of memory.
+type documents struct {
+	records Records
+	sound   map[evidence.Digest]bool
+	recent  map[evidence.Digest][]byte
+	held    int
+}
+
+const maxHeldDocuments = 48 << 20
+
+func (d *documents) read(digest evidence.Digest) ([]byte, error) {
+	if data, ok := d.recent[digest]; ok {
+		return data, nil
+	}
+	data, err := d.records.Document(digest)
+	if err != nil {
+		return nil, err
+	}
+	if evidence.OfDocument.Sum(data) != digest {
+		return nil, fmt.Errorf("document %s was altered: it does not match its digest", digest)
+	}
+	if d.held += len(data); d.recent == nil || d.held > maxHeldDocuments {
+		d.recent, d.held = map[evidence.Digest][]byte{}, len(data)
+	}
+	d.recent[digest], d.sound[digest] = data, true
+	return data, nil
+}

@@ -1,0 +1,90 @@
+package verify
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"golang.org/x/mod/sumdb/tlog"
+
+	"countersign/evidence"
+	"countersign/evidence/history"
+)
+
+// checkPlace checks that a record is in the log, in order, and that the heads
+// it relies on were the heads of their streams when it was written.
+func (v *verifier) checkPlace(r *evidence.Record, proof []tlog.Hash) error {
+	v.unproven[r.Stream] = len(proof) == 0 && !v.provesEveryRecord
+	if !v.unproven[r.Stream] && tlog.CheckRecord(proof, v.tree.N, v.tree.Hash, r.Index, tlog.RecordHash(r.RawHeader)) != nil {
+		return errors.New("its proof does not lead to the checkpoint")
+	}
+	if v.last != nil && (r.Index <= v.last.Index || r.Time < v.last.Time) {
+		return errors.New("it is out of order")
+	}
+	for _, head := range r.Relies {
+		if s := v.world[head.Stream]; s == nil || s.Head != head {
+			return fmt.Errorf("it relies on record %d of stream %s, which was not that stream's head", head.Position, head.Stream)
+		}
+	}
+	if actor := r.Actor; actor.Kind == evidence.ByKey || actor.Kind == evidence.ByPerson {
+		if actor.Stream == r.Stream {
+			return nil
+		}
+		s := v.world.Stream(actor.Stream)
+		isKey := actor.Kind == evidence.ByKey && s.Key != nil && s.Key.Name == actor.Name && s.Key.Revoked == nil
+		if !isKey && (actor.Kind != evidence.ByPerson || s.Person == nil) {
+			return errors.New("its actor is no person, and no key that was valid")
+		}
+		return reliesOn(r, actor.Stream)
+	}
+	return nil
+}
+
+func reliesOn(r *evidence.Record, streams ...evidence.StreamID) error {
+	for _, id := range streams {
+		if !slices.ContainsFunc(r.Relies, func(h evidence.Head) bool { return h.Stream == id }) {
+			return fmt.Errorf("it does not name the head of stream %s, on which it relies", id)
+		}
+	}
+	return nil
+}
+
+// checkStreams checks what can be known only once every record has been seen.
+func (v *verifier) checkStreams() {
+	for id, s := range v.world {
+		if s.Absent > 0 {
+			v.report.fail(Log, "stream %s lacks %d bodies, and no erasure accounts for that", id, s.Absent)
+		}
+		if v.unproven[id] {
+			v.report.fail(Log, "the last record of stream %s has no proof", id)
+		}
+		if s.Erasure != nil && s.Erasure.Content.Case != id {
+			v.report.fail(Log, "stream %s was erased with another case", id)
+		}
+		if s.Case != nil {
+			v.checkRunsComplete(s.Case)
+		}
+	}
+}
+
+// checkCheckpoint follows the log's keys from the trusted one to the signer.
+func (v *verifier) checkCheckpoint() {
+	log := v.world.Stream(evidence.LogStream).Log
+	if log == nil {
+		v.report.fail(Log, "the log's own stream is missing")
+		return
+	}
+	for i, next := range log.Keys[1:] {
+		endorsement, err := evidence.OpenNote([]byte(next.Content.Endorsement), log.Keys[i].Content.Key)
+		if err != nil || endorsement.Text != evidence.EndorsementText(next.Content.Key) {
+			v.report.fail(Log, "record %d: the previous log key did not endorse the new one", next.Index)
+		}
+	}
+	if _, err := evidence.OpenBareCheckpoint(v.checkpoint, log.Key()); err != nil {
+		v.report.fail(Log, "the checkpoint: %v", err)
+	}
+	trusted := func(k history.Entry[evidence.LogKey]) bool { return k.Content.Key == v.trust.LogKey }
+	if v.trust.LogKey != "" && !slices.ContainsFunc(log.Keys, trusted) {
+		v.report.fail(Log, "the checkpoint is signed by %q, which is not the trusted key and does not follow from it; if the key was rotated, give the log's first key", log.Key())
+	}
+}

@@ -1,0 +1,125 @@
+package verify
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"golang.org/x/mod/sumdb/tlog"
+
+	"countersign/evidence"
+	"countersign/evidence/history"
+)
+
+// A verifier holds one replay.
+type verifier struct {
+	records           Records
+	checkpoint        []byte
+	tree              tlog.Tree
+	trust             Trust
+	provesEveryRecord bool
+
+	report *Report
+	world  World
+	last   *evidence.Record
+	places []place // of each entry
+
+	unproven  map[evidence.StreamID]bool // streams whose latest record came with no proof
+	heads     map[evidence.Head]bool     // of case streams, as a page may have shown them
+	manifests map[evidence.ID]*evidence.Manifest
+	denied    map[int64]bool // reads that the access list did not allow, by log index
+	documents documents
+}
+
+type place struct {
+	index int64
+	entry int
+}
+
+func newVerifier(records Records, checkpoint []byte, trust Trust) *verifier {
+	report := newReport()
+	return &verifier{
+		records: records, checkpoint: checkpoint, trust: trust, report: report, world: report.World,
+		unproven: map[evidence.StreamID]bool{}, heads: map[evidence.Head]bool{},
+		manifests: map[evidence.ID]*evidence.Manifest{}, denied: map[int64]bool{},
+		documents: documents{records: records, sound: map[evidence.Digest]bool{}},
+	}
+}
+
+func (v *verifier) replay() {
+	var err error
+	if v.tree, v.report.Origin, err = evidence.CheckpointTree(v.checkpoint); err != nil {
+		v.report.fail(Log, "%v", err)
+	}
+	v.report.TreeSize = v.tree.N
+	for i := range v.records.Len() {
+		entry, err := v.records.Entry(i)
+		if err != nil {
+			v.report.fail(Log, "%v", err)
+			continue
+		}
+		r, err := evidence.ParseRecord(entry.Header, entry.Body)
+		if r == nil {
+			v.report.fail(Log, "entry %d: %v", i, err)
+			continue
+		}
+		v.check(Log, r, func() error { return errors.Join(err, v.checkPlace(r, entry.Proof)) })
+		v.places = append(v.places, place{r.Index, i})
+		v.step(r)
+		v.last = r
+	}
+	v.checkStreams()
+	v.checkCheckpoint()
+}
+
+// step judges a record against the state before it, then applies it.
+func (v *verifier) step(r *evidence.Record) {
+	s := v.world[r.Stream]
+	if s == nil {
+		s = &history.Stream{ID: r.Stream}
+		v.world[r.Stream] = s
+	}
+	v.checkAuthority(r)
+	c := s.Case
+	if c == nil {
+		c = &history.Case{Stream: r.Stream}
+	}
+	v.checkRun(c, r)
+	v.checkGate(c, r)
+	if err := s.Apply(r); err != nil {
+		v.report.fail(Log, "%s: %v", describe(r), err)
+	}
+	if s.Case != nil && len(s.Case.Proposals) > 0 {
+		v.heads[r.Head()] = true
+	}
+}
+
+// check runs one rule for one check. The rules take well-formed histories for
+// granted, so a forged one that makes a rule panic fails that rule.
+func (v *verifier) check(name Name, r *evidence.Record, rule func() error) {
+	v.report.examine(name)
+	defer func() {
+		if recover() != nil {
+			v.report.fail(name, "%s: it refers to something that is missing", describe(r))
+		}
+	}()
+	if err := rule(); err != nil {
+		v.report.fail(name, "%s: %v", describe(r), err)
+	}
+}
+
+func describe(r *evidence.Record) string { return fmt.Sprintf("record %d (%.32q)", r.Index, r.Kind) }
+
+// event reads an earlier event again, since the state keeps only where it is.
+func (v *verifier) event(index int64) (*evidence.Event, error) {
+	i, found := slices.BinarySearchFunc(v.places, index, func(p place, index int64) int { return int(p.index - index) })
+	if !found {
+		return nil, fmt.Errorf("record %d is missing", index)
+	}
+	entry, err := v.records.Entry(v.places[i].entry)
+	if err != nil {
+		return nil, err
+	}
+	r, _ := evidence.ParseRecord(entry.Header, entry.Body) // the log check has reported any fault
+	return r.Content.(*evidence.Event), nil
+}

@@ -1,0 +1,129 @@
+package verify
+
+import (
+	"fmt"
+
+	"countersign/evidence"
+	"countersign/evidence/history"
+)
+
+// A Name names a check. Each relation between records has exactly one.
+type Name string
+
+// The ten checks. None can be switched off.
+const (
+	Claim     Name = "claim"
+	Source    Name = "source"
+	Trace     Name = "trace"
+	Oracle    Name = "oracle"
+	Replay    Name = "replay"
+	Rerun     Name = "rerun"
+	State     Name = "state"
+	Log       Name = "log"
+	Approval  Name = "approval"
+	Execution Name = "execution"
+)
+
+// Names lists the checks in the order in which to show them.
+var Names = []Name{Log, Claim, Source, Trace, Oracle, Replay, Rerun, State, Approval, Execution}
+
+// A Status is the outcome of one check.
+type Status string
+
+// The outcomes of a check.
+const (
+	Pass          Status = "pass"
+	Fail          Status = "fail"
+	NotApplicable Status = "not_applicable" // there was nothing for it to check
+)
+
+// A Verdict is the outcome of all checks.
+type Verdict string
+
+// The verdicts.
+const (
+	Verified  Verdict = "verified"
+	Failed    Verdict = "failed"
+	Untrusted Verdict = "untrusted" // intact, but no key was given
+)
+
+// A Check is what one check found.
+type Check struct {
+	Status   Status   `json:"status"`
+	Checked  int      `json:"checked"` // how many things it looked at
+	Problems []string `json:"problems,omitzero"`
+}
+
+// maxProblems keeps a report readable when one fault causes many.
+const maxProblems = 20
+
+// A Report is the result of verifying.
+type Report struct {
+	Verdict Verdict         `json:"verdict"`
+	Checks  map[Name]*Check `json:"checks"`
+	// The rest is what the file says. Believe it only if the verdict is Verified.
+	Case     string        `json:"case,omitzero"`
+	Erased   bool          `json:"erased,omitzero"`
+	Origin   string        `json:"origin,omitzero"`
+	TreeSize int64         `json:"tree_size,omitzero"`
+	Exported evidence.Time `json:"exported,omitzero"`
+
+	World  World            `json:"-"`
+	Export *evidence.Record `json:"-"` // in the stream of the bundle's case
+}
+
+// A World is the streams that were replayed.
+type World map[evidence.StreamID]*history.Stream
+
+// Stream returns the state of a stream, empty if there were no records of it.
+func (w World) Stream(id evidence.StreamID) *history.Stream {
+	if s := w[id]; s != nil {
+		return s
+	}
+	return &history.Stream{ID: id}
+}
+
+func newReport() *Report {
+	r := &Report{Checks: map[Name]*Check{}, World: World{}}
+	for _, name := range Names {
+		r.Checks[name] = &Check{Status: NotApplicable}
+	}
+	return r
+}
+
+// examine counts one more thing that a check looks at.
+func (r *Report) examine(name Name) {
+	c := r.Checks[name]
+	if c.Checked++; c.Status == NotApplicable {
+		c.Status = Pass
+	}
+}
+
+func (r *Report) fail(name Name, format string, args ...any) {
+	c := r.Checks[name]
+	if c.Status = Fail; len(c.Problems) < maxProblems {
+		c.Problems = append(c.Problems, fmt.Sprintf(format, args...))
+	}
+}
+
+func (r *Report) conclude(trust Trust) *Report {
+	switch {
+	case r.Err() != nil || r.Checks[Log].Status != Pass:
+		r.Verdict = Failed
+	case trust.LogKey == "":
+		r.Verdict = Untrusted
+	default:
+		r.Verdict = Verified
+	}
+	return r
+}
+
+// Err describes the first problem, or is nil if no check failed.
+func (r *Report) Err() error {
+	for _, name := range Names {
+		if c := r.Checks[name]; c.Status == Fail {
+			return fmt.Errorf("check %s: %s", name, c.Problems[0])
+		}
+	}
+	return nil
+}

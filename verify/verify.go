@@ -1,0 +1,45 @@
+// Package verify checks a bundle, or the records behind a proposal. It uses no
+// database, network or clock, and trusts only what its caller passes in.
+//
+// It replays the records in log order. Before each record is applied, the rules
+// of package approvals are run on the state so far, which is the state that the
+// engine saw when it wrote that record.
+package verify
+
+import (
+	"io"
+
+	"countersign/evidence"
+	"countersign/evidence/bundle"
+)
+
+// Records are the entries of some streams in log order, and the documents that
+// they refer to.
+type Records interface {
+	Len() int
+	Entry(i int) (bundle.Entry, error)
+	Document(evidence.Digest) ([]byte, error)
+}
+
+// Bundle checks a .csb file. A damaged file gives a failed report, not an error.
+func Bundle(file io.ReaderAt, size int64, trust Trust) *Report {
+	reader, err := bundle.Open(file, size)
+	if err != nil {
+		report := newReport()
+		report.fail(Log, "%v", err)
+		return report.conclude(trust)
+	}
+	v := newVerifier(reader, []byte(reader.Opening.Checkpoint), trust)
+	v.provesEveryRecord = true
+	v.replay()
+	v.checkExport(reader)
+	return v.report.conclude(trust)
+}
+
+// Case checks whole streams straight from a store, with no export. Only the
+// last entry of each stream needs a proof: the hash chain covers the others.
+func Case(records Records, checkpoint []byte, trust Trust) *Report {
+	v := newVerifier(records, checkpoint, trust)
+	v.replay()
+	return v.report.conclude(trust)
+}
