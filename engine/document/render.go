@@ -84,10 +84,10 @@ func (f *pdfFile) render(page requests.Page, highlights []box) (*image.RGBA, err
 	}
 	defer rendered.Cleanup()
 	// The rendered pixels live in the sandbox's memory, so they are copied out.
-	bounds := rendered.Result.Image.Bounds()
+	bounds := rendered.Result.RenderedImage.Bounds()
 	picture := image.NewRGBA(bounds)
 	draw.Draw(picture, bounds, image.White, image.Point{}, draw.Src)
-	draw.Draw(picture, bounds, rendered.Result.Image, image.Point{}, draw.Over)
+	draw.Draw(picture, bounds, rendered.Result.RenderedImage, image.Point{}, draw.Over)
 
 	toPixel := func(x, y float64) (image.Point, error) {
 		at, err := f.pdfium.FPDF_PageToDevice(&requests.FPDF_PageToDevice{Page: page, SizeX: bounds.Dx(), SizeY: bounds.Dy(), PageX: x, PageY: y})
