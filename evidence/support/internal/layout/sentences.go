@@ -103,5 +103,6 @@ func runsOn(before, after string) bool {
 		return true
 	}
 	next, _ := utf8.DecodeRuneInString(line)
-	return unicode.IsLower(next) && !strings.ContainsAny(line, ":=|_\t") && strings.Contains(before, " ")
+	columns := strings.ContainsAny(line, ":=|_\t") || strings.ContainsAny(line, ",;") && !strings.Contains(line, " ")
+	return unicode.IsLower(next) && !columns && strings.Contains(before, " ")
 }

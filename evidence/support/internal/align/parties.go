@@ -1,0 +1,142 @@
+package align
+
+import (
+	"slices"
+	"strings"
+
+	"countersign/evidence/support/internal/lex"
+	"countersign/evidence/support/internal/reading"
+	"countersign/evidence/support/internal/vocab"
+)
+
+// checkParties compares who is who, and who gives to whom.
+func (a *alignment) checkParties() {
+	for t := range (a.names | a.withTrait(vocab.Party)).all() {
+		a.checkDirection(t)
+	}
+	for f := range a.facts {
+		a.checkLabelledValue(f)
+	}
+}
+
+// direction is the side of a transfer that a party is on.
+type direction int
+
+const (
+	giving direction = 1
+	taking direction = -1
+)
+
+func isPartOfName(t *lex.Token) bool {
+	return t.Kind == lex.Word && !t.Is(vocab.Preposition) && (t.Name || t.Is(vocab.Determiner) || t.Capital && !t.Is(vocab.Giver|vocab.Taker|vocab.Giving|vocab.Taking))
+}
+
+// directionOf returns the side that the party at token at is on, or zero if the words do not say.
+func directionOf(tokens []lex.Token, at int) direction {
+	const reach = 6
+	before, after := at-1, at+1
+	for before >= max(0, at-reach) && (isPartOfName(&tokens[before]) || tokens[before].Key == ":") {
+		before--
+	}
+	if before >= 0 {
+		switch t := &tokens[before]; {
+		case t.Key == "by" && before > 0 && tokens[before-1].Is(vocab.Taking):
+			return taking
+		case t.Key == "by" && (before == 0 || !tokens[before-1].Is(vocab.Giving)):
+			return 0
+		case t.Is(vocab.Giver):
+			return giving
+		case t.Is(vocab.Taker), t.Is(vocab.Giving) && isVerb(t):
+			return taking
+		}
+	}
+	passive := false
+	for ; after < min(len(tokens), at+reach); after++ {
+		switch t := &tokens[after]; {
+		case t.Text == "s":
+			return 0
+		case t.Is(vocab.Giving|vocab.Taking) && isVerb(t):
+			if t.Is(vocab.Giving) == (passive && !strings.HasSuffix(t.Text, "ing")) {
+				return taking
+			}
+			return giving
+		case t.Is(vocab.Auxiliary | vocab.Future | vocab.Obligation):
+			passive = passive || t.Key == "be"
+		case !isPartOfName(t):
+			return 0
+		}
+	}
+	return 0
+}
+
+// isVerb tells "lent" and "pays" from the nouns "loan" and "pay".
+func isVerb(t *lex.Token) bool {
+	return !t.Capital && !slices.Contains([]string{"loan", "loans", "gift", "wire", "transfer", "income", "earnings", "employment", "work", "works", "worked", "working", "job", "sale", "purchase", "contribution", "refund", "guarantee"}, t.Text)
+}
+
+func (a *alignment) checkDirection(t int) {
+	clause := &a.claim.Facts[a.terms[t].clause]
+	claimed := directionOf(a.claim.Words(clause), a.terms[t].at-clause.From)
+	if claimed == 0 {
+		return
+	}
+	reversed := reading.None
+	for i := range a.facts {
+		f := &a.evidence.Facts[i]
+		for at := f.From; at < f.To && a.facts[i].affirms.has(t); at++ {
+			if a.evidence.Tokens[at].Key != a.terms[t].Key {
+				continue
+			}
+			if cited := directionOf(a.evidence.Words(f), at-f.From); cited == claimed {
+				return
+			} else if cited == -claimed {
+				reversed = i
+			}
+		}
+	}
+	if reversed != reading.None {
+		a.doubt(reversedParties, a.terms[t].Text, a.quoteFact(reversed))
+	}
+}
+
+// checkLabelledValue doubts a claim that uses the label of "Landlord: G. Pike" but not its value.
+func (a *alignment) checkLabelledValue(fact int) {
+	f := &a.evidence.Facts[fact]
+	if f.Value == f.From || f.Amount != reading.None || a.facts[fact].mentions() == 0 {
+		return
+	}
+	var label set
+	var valued, named bool
+	for at := f.From; at < f.To; at++ {
+		w, b := &a.evidence.Tokens[at], &a.tokens[at]
+		switch {
+		case at < f.Value && w.Material() && b.mentions() == 0, at >= f.Value && (b.mentions()|b.opposes&a.negated != 0 || w.Figure != nil):
+			return
+		case at < f.Value:
+			label |= b.mentions() &^ b.loosely
+		default:
+			valued, named = valued || w.Material(), named || w.Name
+		}
+	}
+	roles := label & a.withTrait(vocab.Party)
+	switch {
+	case named && roles != 0 && a.names != 0 && a.besideName(roles.first()):
+		a.doubt(otherParty, a.terms[roles.first()].Text, a.quoteFact(fact))
+	case valued && label&a.material != 0 && roles == 0:
+		a.doubt(otherValue, a.terms[label.first()].Text, a.quoteFact(fact))
+	}
+}
+
+// besideName reports whether the claim gives the role t to a name: "the landlord is Pike", "Pike, the landlord".
+func (a *alignment) besideName(t int) bool {
+	for _, other := range []int{t - 1, t + 1} {
+		if other < 0 || other >= len(a.terms) || !a.names.has(other) {
+			continue
+		}
+		from, to := min(a.terms[t].at, a.terms[other].at), max(a.terms[t].at, a.terms[other].at)
+		if !slices.ContainsFunc(a.claim.Tokens[from:to], func(w lex.Token) bool { return w.Text == "s" || w.Is(vocab.Preposition) || w.Key == "have" }) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,82 @@
+package reading
+
+import (
+	"slices"
+
+	"countersign/evidence/support/internal/lex"
+	"countersign/evidence/support/internal/vocab"
+)
+
+// splitClauses makes facts of the tokens from from on. Those before value are a label.
+func (d *Document) splitClauses(from, value int) {
+	f, amount := Fact{From: from, Value: value}, None
+	cut := func(at, next int) {
+		f.To = at
+		d.addFact(f)
+		f, amount = Fact{From: next, Value: next, Joined: at < next && (d.Tokens[at].Is(vocab.Joiner) || d.Tokens[at].Key == ";")}, None
+	}
+	for i := value; i < len(d.Tokens); i++ {
+		switch t := &d.Tokens[i]; {
+		case t.Kind == lex.Amount:
+			if amount != None {
+				at := d.between(f.From, amount, i)
+				cut(at, at)
+			}
+			amount = i
+		case t.Key == "(" && d.aside(i) > i:
+			i = d.aside(i)
+		case t.Is(vocab.Joiner), t.Kind == lex.Mark && d.breaks(i, amount != None):
+			cut(i, i+1)
+		}
+	}
+	cut(len(d.Tokens), len(d.Tokens))
+}
+
+// aside returns the closing bracket of a few words in brackets, as in "pay (monthly)", or else open.
+func (d *Document) aside(open int) int {
+	for i := open + 1; i < min(len(d.Tokens), open+5) && d.Tokens[i].Kind != lex.Amount; i++ {
+		if d.Tokens[i].Key == ")" {
+			return i
+		}
+	}
+	return open
+}
+
+// breaks reports whether the mark at i ends a clause, and does not just lead from a label to its value.
+func (d *Document) breaks(i int, hasAmount bool) bool {
+	mark := d.Tokens[i].Key
+	if i+1 == len(d.Tokens) || hasAmount && mark != ":" || mark == ";" {
+		return true
+	}
+	if mark == ":" || mark == "=" || i > 0 && d.Tokens[i-1].Key == ":" {
+		return false
+	}
+	next := &d.Tokens[i+1]
+	alone := i+2 == len(d.Tokens) || d.Tokens[i+2].Kind == lex.Mark
+	afterDate := i > 0 && d.Tokens[i-1].Kind == lex.Date
+	isValue := next.Kind == lex.Amount || next.Figure != nil && mark != "," && !afterDate || alone && (next.Is(vocab.Denial) || next.Key == "yes")
+	d.Tabular = d.Tabular || mark == lex.Gap
+	return !isValue
+}
+
+// between decides where the words between two amounts of one clause stop describing the first.
+func (d *Document) between(from, first, second int) int {
+	if first == from {
+		return second // "2 late payments 3 inquiries"
+	}
+	at := first + 1
+	for at < second && d.Tokens[at].Is(vocab.Period) {
+		at++
+	}
+	if key := d.Tokens[at].Key; at == second || key != "in" && key != "of" && key != "for" {
+		return at
+	}
+	leads := func(t lex.Token) bool { return t.Is(vocab.Preposition|vocab.Determiner) && t.Key != "of" }
+	if at+2 > second {
+		return at
+	}
+	if i := slices.IndexFunc(d.Tokens[at+2:second], leads); i >= 0 {
+		return at + 2 + i
+	}
+	return at
+}

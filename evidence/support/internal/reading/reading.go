@@ -1,0 +1,178 @@
+// Package reading turns a text into facts: short runs of tokens that each say one thing, with at
+// most one amount, and with their negation and hedges worked out. Claims and evidence are read alike.
+package reading
+
+import (
+	"slices"
+
+	"countersign/evidence/support/internal/layout"
+	"countersign/evidence/support/internal/lex"
+	"countersign/evidence/support/internal/vocab"
+)
+
+// Document is the reading of one or more texts.
+type Document struct {
+	Tokens  []lex.Token
+	Facts   []Fact
+	Records []Record
+	Tabular bool // has tables, JSON or "label: value" lines
+
+	scanner     lex.Scanner
+	heading     string
+	headingFact int
+}
+
+// Fact is a clause, or a cell with its label.
+type Fact struct {
+	From, To int  // its tokens
+	Value    int  // the first token after its label, or From if it has none
+	Amount   int  // the token of its amount, or None
+	Record   int  // for a heading, the first record under it
+	Joined   bool // follows a word such as "and", so it makes a statement of its own
+	Hedge    int  // a token that stops it from being plain fact, or None
+}
+
+// Record is a sentence, row or object.
+type Record struct {
+	From, To   int // its facts
+	Heading    int // a fact, or None
+	Start, End int // byte offsets
+}
+
+// None is the index of nothing.
+const None = -1
+
+// Reset empties the document and keeps its memory.
+func (d *Document) Reset(dayFirst bool) {
+	d.scanner.DayFirst = dayFirst
+	d.Tokens, d.Facts, d.Records, d.Tabular, d.heading = d.Tokens[:0], d.Facts[:0], d.Records[:0], false, ""
+}
+
+// Read adds a text. Its tokens' offsets count from base.
+func (d *Document) Read(text string, base int) {
+	for r := range layout.Records(text) {
+		d.Add(r, base)
+	}
+}
+
+// Add adds one record.
+func (d *Document) Add(r layout.Record, base int) {
+	record := Record{Heading: None, Start: base + r.Start, End: base + r.End}
+	if r.Heading != "" && r.Heading != d.heading {
+		from := len(d.Tokens)
+		d.scanLabel(r.Heading)
+		d.headingFact = len(d.Facts)
+		d.addFact(Fact{From: from, To: len(d.Tokens), Value: from})
+	}
+	if d.heading = r.Heading; r.Heading != "" {
+		record.Heading = d.headingFact
+	}
+	record.From = len(d.Facts)
+	for _, cell := range r.Cells {
+		if cell.Text == "" {
+			continue
+		}
+		from := len(d.Tokens)
+		d.scanLabel(cell.Label)
+		value := len(d.Tokens)
+		d.Tokens = d.scanner.Append(d.Tokens, cell.Text, base+cell.Start)
+		d.splitClauses(from, value)
+	}
+	record.To = len(d.Facts)
+	d.spreadConditions(record)
+	d.Records = append(d.Records, record)
+}
+
+// scanLabel adds tokens that have no offset, since a label lies apart from what it labels.
+func (d *Document) scanLabel(label string) {
+	from := len(d.Tokens)
+	d.Tokens = d.scanner.Append(d.Tokens, label, 0)
+	for i := from; i < len(d.Tokens); i++ {
+		t := &d.Tokens[i]
+		t.Start, t.End = None, None
+		if t.Kind == lex.Amount {
+			t.Kind, t.Key, t.Figure = lex.Word, t.Text, nil
+		}
+	}
+}
+
+// Words returns the tokens of a fact.
+func (d *Document) Words(f *Fact) []lex.Token { return d.Tokens[f.From:f.To] }
+
+func (d *Document) addFact(f Fact) {
+	if f.From == f.To {
+		return
+	}
+	f.Record, f.Amount, f.Hedge = len(d.Records), None, None
+	for i := f.From; i < f.To; i++ {
+		switch t := &d.Tokens[i]; {
+		case t.Kind == lex.Amount:
+			f.Amount = i
+		case t.Key == ":" && f.Amount == None && i+1 < f.To:
+			f.Value = i + 1
+		case t.Is(vocab.Hedge) && (f.Hedge == None || !t.Is(vocab.Future|vocab.Obligation)):
+			f.Hedge = i
+		}
+	}
+	d.Tabular = d.Tabular || f.Value > f.From && f.Value-f.From < 6 && f.To-f.Value < 6
+	d.yearAsAmount(&f)
+	d.applyLabelUnits(&f)
+	d.negate(&f)
+	d.Facts = append(d.Facts, f)
+}
+
+// yearAsAmount reads the number in "Rent is 2000" as an amount.
+func (d *Document) yearAsAmount(f *Fact) {
+	last := f.To - 1
+	for last > f.From && d.Tokens[last].Is(vocab.Period) {
+		last--
+	}
+	t, before := &d.Tokens[last], d.Tokens[f.From:last]
+	if f.Amount != None || t.Kind != lex.Date || t.Figure.Value == nil || len(before) == 0 || t.Start == None {
+		return
+	}
+	if previous := &before[len(before)-1]; previous.Is(vocab.Preposition) && previous.Key != "of" {
+		return
+	}
+	names := func(t lex.Token) bool {
+		return t.Concept.Class == vocab.Field || t.Is(vocab.Period) || t.Key == "pay" || t.Key == "amount"
+	}
+	times := func(t lex.Token) bool { return t.Is(vocab.Temporal) || t.Key == "return" || t.Key == "report" }
+	stated := f.Value == last || before[len(before)-1].Is(vocab.Auxiliary|vocab.Preposition) || before[len(before)-1].Kind == lex.Mark
+	if stated && slices.ContainsFunc(before, names) && !slices.ContainsFunc(before, times) {
+		t.Kind, f.Amount = lex.Amount, last
+	}
+}
+
+// applyLabelUnits gives a bare number the unit that its label names: "term_months", "Amount (EUR)".
+func (d *Document) applyLabelUnits(f *Fact) {
+	if f.Amount == None || d.Tokens[f.Amount].Figure.Unit != "" {
+		return
+	}
+	for i := f.From; i < f.Value; i++ {
+		d.Tokens[f.Amount].TakeUnit(d.Tokens[i].Text)
+	}
+	if d.Tokens[f.Amount].Kind == lex.Duration {
+		f.Amount = None
+	}
+}
+
+// spreadConditions lets an "if" or "subject to" govern its whole sentence, and a heading its records.
+func (d *Document) spreadConditions(r Record) {
+	hedge := None
+	if r.Heading != None {
+		if h := d.Facts[r.Heading].Hedge; h != None && !d.Tokens[h].Is(vocab.Conditional) {
+			hedge = h
+		}
+	}
+	for _, f := range d.Facts[r.From:r.To] {
+		if f.Hedge != None && (d.Tokens[f.Hedge].Is(vocab.Conditional) || f.To-f.From <= 2 && f.Amount == None) {
+			hedge = f.Hedge
+		}
+	}
+	for i := r.From; i < r.To; i++ {
+		if d.Facts[i].Hedge == None {
+			d.Facts[i].Hedge = hedge
+		}
+	}
+}
