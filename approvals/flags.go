@@ -23,7 +23,6 @@ const (
 	FlagConflict     = "conflict"
 	FlagInstructions = "instructions"
 	FlagWithheld     = "withheld"
-	FlagBudget       = "budget"
 )
 
 // Claims yields the claims of some of a case's answers, in order.

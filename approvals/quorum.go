@@ -56,7 +56,9 @@ func (q *Quorum) seated(match func(*history.Person) bool) bool {
 
 // Seat gives a person a seat if any arrangement has one more for them. Those
 // already seated move to make room, so the order of signing does not matter.
-func (q *Quorum) Seat(person *history.Person) bool { return q.place(person, make([]bool, len(q.Seats))) }
+func (q *Quorum) Seat(person *history.Person) bool {
+	return q.place(person, make([]bool, len(q.Seats)))
+}
 
 func (q *Quorum) place(person *history.Person, tried []bool) bool {
 	for i, seat := range q.Seats {

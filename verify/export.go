@@ -34,7 +34,7 @@ func (v *verifier) checkExport(file *bundle.Reader) {
 	v.check(Replay, v.last, func() error { return v.checkNoStrayStream(root, needed) })
 
 	var digests []evidence.Digest
-	for _, ref := range history.Documents(v.world, root.Case) {
+	for _, ref := range history.Documents(v.world, root.Case, v.last.Index) {
 		digests = append(digests, ref.Digest)
 		if !v.documents.sound[ref.Digest] {
 			v.check(Source, v.last, func() error { _, err := v.documents.read(ref.Digest); return err })

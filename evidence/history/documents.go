@@ -14,8 +14,9 @@ type DocumentRef struct {
 }
 
 // Documents lists, in the order of their digests, what a case's bundle holds:
-// every version of its own sources, and the versions of shared ones that were read.
-func Documents(w World, c *Case) (refs []DocumentRef) {
+// every version of its own sources, and the versions of shared ones that were
+// read, before a log index.
+func Documents(w World, c *Case, before int64) (refs []DocumentRef) {
 	if c == nil {
 		return nil
 	}
@@ -25,11 +26,13 @@ func Documents(w World, c *Case) (refs []DocumentRef) {
 		}
 	}
 	for _, d := range c.Documents {
-		add(d.Content.Source, d.Content.Version)
+		if d.Index < before {
+			add(d.Content.Source, d.Content.Version)
+		}
 	}
 	for _, run := range c.Runs {
 		for step := range run.Backward() {
-			if step.Source != nil && !step.Failed {
+			if step.Source != nil && !step.Failed && step.Index < before {
 				add(step.Source.Stream, step.Source.Version)
 			}
 		}

@@ -19,6 +19,7 @@ type Stream struct {
 	ID     evidence.StreamID
 	Head   evidence.Head // zero while the stream is empty
 	Length int64
+	First  Logged // of its first record; the actor is left out
 	// Revision counts the records that can change what a rule decides. Runs,
 	// events and exports leave it alone, so they never get in a command's way.
 	Revision int64
@@ -79,6 +80,9 @@ func (s *Stream) Apply(r *evidence.Record) error {
 	if r.Stream != s.ID || r.Position != s.Length || r.Previous != s.Head.Digest {
 		chainErr = ErrBrokenChain
 	}
+	if s.Length == 0 {
+		s.First = Logged{Index: r.Index, Time: r.Time}
+	}
 	s.Head, s.Length = r.Head(), r.Position+1
 	if r.Content == nil {
 		s.Absent++
@@ -101,7 +105,7 @@ func (s *Stream) applyContent(r *evidence.Record) error {
 		s.Weight += 2 * int64(len(r.RawBody))
 	}
 	if content, ok := r.Content.(*evidence.Erasure); ok {
-		*s = Stream{ID: s.ID, Head: s.Head, Length: s.Length, Revision: s.Revision + 1, Erasure: new(entry(r, content))}
+		*s = Stream{ID: s.ID, Head: s.Head, Length: s.Length, First: s.First, Revision: s.Revision + 1, Erasure: new(entry(r, content))}
 		return nil
 	}
 	if s.Erasure != nil {

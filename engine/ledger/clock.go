@@ -1,0 +1,42 @@
+package ledger
+
+import (
+	"sync"
+	"time"
+
+	"countersign/engine/store"
+	"countersign/evidence"
+)
+
+// A Clock gives log time. It follows the wall clock forwards. When the wall
+// clock is behind, it goes on from where it was at the pace of the monotonic
+// clock, so a jump neither freezes log time nor puts off an expiry.
+type Clock struct {
+	wall func() time.Time
+
+	mu   sync.Mutex
+	base evidence.Time
+	set  time.Time // the monotonic reading at base
+}
+
+// NewClock returns a clock that follows wall, normally time.Now.
+func NewClock(wall func() time.Time) *Clock { return &Clock{wall: wall, set: time.Now()} }
+
+// Now never returns less than it did before.
+func (c *Clock) Now() evidence.Time { return c.atLeast(c.wallTime()) }
+
+func (c *Clock) wallTime() evidence.Time { return evidence.TimeOf(c.wall()) }
+
+func (c *Clock) atLeast(t evidence.Time) evidence.Time {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if now := c.base + evidence.Time(time.Since(c.set).Microseconds()); now >= t {
+		return now
+	}
+	c.base, c.set = t, time.Now()
+	return t
+}
+
+// resume counts the time for which no process was running, even if log time is
+// ahead of the wall clock.
+func (c *Clock) resume(head store.Head) { c.atLeast(head.LogTime + max(0, c.wallTime()-head.WallTime)) }

@@ -1,0 +1,154 @@
+package ledger
+
+import (
+	"context"
+	"errors"
+	"math"
+
+	"github.com/transparency-dev/formats/proof"
+	"golang.org/x/mod/sumdb/tlog"
+
+	"countersign/engine/store"
+	"countersign/evidence"
+)
+
+// A Command reads and appends through a Tx. It may run several times, so it has
+// no other effect.
+type Command func(*Tx) error
+
+// An Idempotency identifies a request that must take effect only once.
+type Idempotency struct {
+	Scope   evidence.Digest // of the caller and their key
+	Request evidence.Digest
+}
+
+// A Commit is the durable outcome of a command.
+type Commit struct {
+	Records    []*evidence.Record // none if the command had nothing to do
+	Checkpoint []byte
+	Replayed   bool // an earlier request with the same idempotency key wrote them
+	Unchanged  bool // they were there before the request
+
+	size   int64
+	hashes tlog.HashReader
+}
+
+// Last returns the last record.
+func (c *Commit) Last() *evidence.Record { return c.Records[len(c.Records)-1] }
+
+// Proof returns a C2SP tlog-proof of the last record.
+func (c *Commit) Proof() ([]byte, error) {
+	index := c.Last().Index
+	path, err := tlog.ProveRecord(c.size, index, c.hashes)
+	p := proof.TLogProof{Index: uint64(index), Checkpoint: c.Checkpoint, Hashes: make([][32]byte, len(path))}
+	for i, hash := range path {
+		p.Hashes[i] = hash
+	}
+	return p.Marshal(), err
+}
+
+// Errors of Do.
+var (
+	ErrKeyReused  = errors.New("this Idempotency-Key was used for another request")
+	ErrOverloaded = errors.New("too many writes are waiting")
+
+	errConflict = errors.New("the state has moved on")
+	errReplay   = errors.New("the idempotency key is taken")
+)
+
+// optimisticTries is how often a command runs outside the writer.
+const optimisticTries = 3
+
+// Do runs a command, and returns once its records are durable. once may be nil.
+func (l *Ledger) Do(ctx context.Context, once *Idempotency, command Command) (*Commit, error) {
+	for try := 0; ; try++ {
+		j := &job{ctx: ctx, once: once, command: command, done: make(chan struct{})}
+		var err error
+		if try < optimisticTries {
+			j.tx, err = l.attempt(ctx, command)
+		}
+		if j.tx != nil && j.tx.rotates() {
+			j.tx = nil // alone in its batch, so that every other record's checkpoint is by the key it knew
+		}
+		if j.tx != nil && len(j.tx.appends) == 0 && j.tx.existing == nil {
+			return &Commit{}, nil
+		}
+		if err == nil {
+			err = l.submit(j)
+		} else if moved, _ := l.Refresh(ctx); moved && try == 0 {
+			continue // another process may have written what the command missed
+		}
+		if err == nil {
+			return j.commit, nil
+		}
+		if errors.Is(err, errConflict) {
+			continue
+		}
+		if once != nil {
+			if commit, replayErr := l.replay(ctx, once); commit != nil || replayErr != nil {
+				return commit, replayErr
+			}
+		}
+		return nil, err
+	}
+}
+
+func (l *Ledger) attempt(ctx context.Context, command Command) (*Tx, error) {
+	tx := &Tx{View: l.View(ctx), own: map[evidence.StreamID]*ownState{}, before: math.MaxInt64}
+	err := command(tx)
+	if tx.err != nil {
+		return nil, tx.err
+	}
+	if err != nil {
+		return nil, err
+	}
+	return tx, nil
+}
+
+// submit waits for the writer even if the caller has gone: by then the records
+// may be on their way to the disk.
+func (l *Ledger) submit(j *job) error {
+	select {
+	case l.queue <- j:
+	default:
+		return ErrOverloaded
+	}
+	select {
+	case <-j.done:
+	case <-l.closed:
+		select {
+		case <-j.done:
+		default:
+			return ErrClosed
+		}
+	}
+	return j.err
+}
+
+// replay rebuilds the commit of an earlier request, or returns nil.
+func (l *Ledger) replay(ctx context.Context, once *Idempotency) (*Commit, error) {
+	reply, found, err := l.store.Reply(ctx, once.Scope)
+	if err != nil || !found {
+		return nil, err
+	}
+	if reply.Request != once.Request {
+		return nil, ErrKeyReused
+	}
+	tree, _, err := evidence.CheckpointTree(reply.Checkpoint)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := l.Refresh(ctx); err != nil {
+		return nil, err
+	}
+	c := &Commit{Checkpoint: reply.Checkpoint, Replayed: true, Unchanged: reply.Unchanged, size: tree.N, hashes: l.store.Hashes(ctx)}
+	err = l.store.ScanLog(ctx, reply.First, reply.Last+1, func(row store.Row) error {
+		r, err := row.Parse()
+		c.Records = append(c.Records, r)
+		return err
+	})
+	if err == nil && len(c.Records) == 0 {
+		err = store.ErrNoRecord
+	}
+	return c, err
+}

@@ -1,0 +1,68 @@
+package ledger
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"countersign/evidence"
+	"countersign/evidence/history"
+)
+
+// A View is a history.World that gives the same state each time it is asked
+// for a stream. A stream that cannot be read looks empty, and Err then says so:
+// check it before acting on anything the view showed. It is for one goroutine.
+type View struct {
+	Now evidence.Time
+
+	ctx    context.Context
+	ledger *Ledger
+	seen   map[evidence.StreamID]*history.Stream
+	err    error
+}
+
+// View returns a view of what this process knows to be committed.
+func (l *Ledger) View(ctx context.Context) *View {
+	return &View{Now: l.Now(), ctx: ctx, ledger: l, seen: map[evidence.StreamID]*history.Stream{}}
+}
+
+// Stream returns the state of a stream.
+func (v *View) Stream(id evidence.StreamID) *history.Stream {
+	state := v.seen[id]
+	if state == nil {
+		var err error
+		if state, err = v.ledger.Stream(v.ctx, id); err != nil {
+			state, v.err = &history.Stream{ID: id}, errors.Join(v.err, err)
+		}
+		v.seen[id] = state
+	}
+	return state
+}
+
+// Err reports the streams that could not be read.
+func (v *View) Err() error { return v.err }
+
+// Context returns the context under which the view reads.
+func (v *View) Context() context.Context { return v.ctx }
+
+// Record returns the record at a log index.
+func (v *View) Record(index int64) (*evidence.Record, error) {
+	row, err := v.ledger.store.Row(v.ctx, index)
+	if err != nil {
+		return nil, err
+	}
+	return row.Parse()
+}
+
+// Event returns the event at a log index.
+func (v *View) Event(index int64) (*evidence.Event, error) {
+	r, err := v.Record(index)
+	if err != nil {
+		return nil, err
+	}
+	event, ok := r.Content.(*evidence.Event)
+	if !ok {
+		return nil, fmt.Errorf("record %d is not an event, or was erased", index)
+	}
+	return event, nil
+}

@@ -1,0 +1,145 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"math"
+	"strconv"
+	"strings"
+
+	"countersign/evidence"
+)
+
+// A Cursor is where a list goes on. The zero Cursor is its start.
+type Cursor struct {
+	Due   int64
+	Index int64
+}
+
+// A Listed is one item of a list: an object's id, or the id of a stream in the
+// first bytes of one.
+type Listed struct {
+	ID     evidence.ID
+	Cursor Cursor
+}
+
+// A query gathers the conditions of a list.
+type query struct {
+	conditions []string
+	args       []any
+}
+
+func (q *query) where(condition string, args ...any) {
+	q.conditions, q.args = append(q.conditions, condition), append(q.args, args...)
+}
+
+// like makes a LIKE pattern that finds text as it is, whatever it holds.
+func like(text string) string {
+	return "%" + strings.NewReplacer(`\`, `\\`, "%", `\%`, "_", `\_`, "\x00", "").Replace(text) + "%"
+}
+
+// hasLine requires that a column made by lines has one of the items.
+func (q *query) hasLine(column string, items []string) {
+	either, args := []string{"1 = 0"}, []any{}
+	for _, item := range items {
+		// LIKE ignores case on SQLite, and replace does not.
+		either, args = append(either, "replace("+column+", ?, '') <> "+column), append(args, lines([]string{item}))
+	}
+	q.where("("+strings.Join(either, " OR ")+")", args...)
+}
+
+func (q *query) newestFirst(after Cursor) string {
+	if after.Index == 0 {
+		after.Index = math.MaxInt64
+	}
+	q.where("idx < ?", after.Index)
+	return "idx DESC"
+}
+
+func (s *Store) list(ctx context.Context, selection string, q query, order string, limit int) (items []Listed, err error) {
+	text := "SELECT " + selection + " WHERE " + strings.Join(q.conditions, " AND ") + " ORDER BY " + order + " LIMIT " + strconv.Itoa(limit)
+	err = s.each(ctx, text, q.args, func(rows *sql.Rows) error {
+		var item Listed
+		var id sql.RawBytes
+		err := rows.Scan(&id, &item.Cursor.Due, &item.Cursor.Index)
+		copy(item.ID[:], id)
+		items = append(items, item)
+		return err
+	})
+	return items, err
+}
+
+// A ProposalFilter selects proposals. Zero members select everything.
+type ProposalFilter struct {
+	Case    evidence.StreamID
+	Agent   string
+	Action  string
+	Status  evidence.Status
+	Search  string
+	Flagged bool
+	// Seats, if not nil, keeps proposals that need one of these roles or people.
+	Seats []string
+	// NotSignedBy leaves out those that this person has decided.
+	NotSignedBy evidence.StreamID
+	// ByDue puts the soonest due first, in place of the newest.
+	ByDue bool
+}
+
+// Proposals lists proposals.
+func (s *Store) Proposals(ctx context.Context, f ProposalFilter, after Cursor, limit int) ([]Listed, error) {
+	var q query
+	if !f.Case.IsZero() {
+		q.where("stream = ?", f.Case[:])
+	}
+	for _, match := range [][2]string{{"agent", f.Agent}, {"action", f.Action}, {"status", string(f.Status)}} {
+		if match[1] != "" {
+			q.where(match[0]+" = ?", match[1])
+		}
+	}
+	if f.Search != "" {
+		q.where(`words LIKE ? ESCAPE '\'`, like(strings.ToLower(f.Search)))
+	}
+	if f.Flagged {
+		q.where("flagged = 1")
+	}
+	if f.Seats != nil {
+		q.hasLine("seats", f.Seats)
+	}
+	if !f.NotSignedBy.IsZero() {
+		q.where("signers NOT LIKE ?", "%"+f.NotSignedBy.String()+"%")
+	}
+	order := "due, idx"
+	if !f.ByDue {
+		order = q.newestFirst(after)
+	} else if after.Index == 0 {
+		q.where("idx > 0")
+	} else {
+		q.where("(due, idx) > (?, ?)", after.Due, after.Index)
+	}
+	return s.list(ctx, "id, due, idx FROM proposals", q, order, limit)
+}
+
+// Overdue lists proposals whose deadline has passed.
+func (s *Store) Overdue(ctx context.Context, now evidence.Time, limit int) ([]Listed, error) {
+	var q query
+	q.where("deadline > 0 AND deadline <= ?", int64(now))
+	return s.list(ctx, "id, due, idx FROM proposals", q, "deadline", limit)
+}
+
+// Runs lists runs, newest first: those of an agent and of a case, if given.
+func (s *Store) Runs(ctx context.Context, agent string, of evidence.StreamID, after Cursor, limit int) ([]Listed, error) {
+	var q query
+	if agent != "" {
+		q.where("agent = ?", agent)
+	}
+	if !of.IsZero() {
+		q.where("stream = ?", of[:])
+	}
+	order := q.newestFirst(after)
+	return s.list(ctx, "id, 0, idx FROM runs", q, order, limit)
+}
+
+// Directory lists the streams of one kind, such as People, oldest first.
+func (s *Store) Directory(ctx context.Context, kind string) ([]evidence.StreamID, error) {
+	return s.streams(ctx, "SELECT stream FROM directory WHERE kind = ? ORDER BY idx", kind)
+}

@@ -1,0 +1,208 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+
+	"golang.org/x/mod/sumdb/tlog"
+
+	"countersign/evidence"
+)
+
+// Head returns the end of the log.
+func (s *Store) Head(ctx context.Context) (h Head, err error) {
+	_, err = s.row(ctx, selectHead, nil, &h.Size, &h.Checkpoint, &h.LogTime, &h.WallTime)
+	return h, err
+}
+
+// A Row is a record as it is stored, unchecked.
+type Row struct {
+	Index    int64
+	Stream   evidence.StreamID
+	Position int64
+	Kind     evidence.Kind
+	Hashes   []byte
+	Header   []byte
+	Body     []byte
+}
+
+// Parse decodes the record, and checks that it is filed where its header says.
+func (row Row) Parse() (*evidence.Record, error) {
+	r, err := evidence.ParseRecord(row.Header, row.Body)
+	if err != nil {
+		return nil, fmt.Errorf("record %d: %w", row.Index, err)
+	}
+	if r.Index != row.Index || r.Stream != row.Stream || r.Position != row.Position || r.Kind != row.Kind {
+		return nil, fmt.Errorf("record %d: it is not filed where its header says", row.Index)
+	}
+	return r, nil
+}
+
+// A page of rows ends at whichever of these comes first.
+const (
+	pageRows  = 512
+	pageBytes = 8 << 20
+)
+
+var errPageFull = errors.New("page full")
+
+func (s *Store) page(ctx context.Context, where string, args ...any) (page []Row, err error) {
+	size := 0
+	query := fmt.Sprintf("SELECT idx, stream, position, kind, hashes, header, body FROM records WHERE %s LIMIT %d", where, pageRows)
+	err = s.each(ctx, query, args, func(rows *sql.Rows) error {
+		if size > pageBytes {
+			return errPageFull
+		}
+		var r Row
+		err := rows.Scan(&r.Index, fixed(r.Stream[:]), &r.Position, &r.Kind, &r.Hashes, &r.Header, &r.Body)
+		page, size = append(page, r), size+len(r.Body)
+		return err
+	})
+	if size > pageBytes && errors.Is(err, errPageFull) {
+		err = nil
+	}
+	return page, err
+}
+
+// scan visits rows a page at a time, so no connection is held during a visit.
+// next gives the page that starts at a cursor, and after gives the cursor that
+// follows a row.
+func scan(cursor int64, next func(int64) ([]Row, error), after func(Row) int64, visit func(Row) error) error {
+	for {
+		page, err := next(cursor)
+		if err != nil {
+			return err
+		}
+		size := 0
+		for _, row := range page {
+			if err := visit(row); err != nil {
+				return err
+			}
+			cursor, size = after(row), size+len(row.Body)
+		}
+		if len(page) < pageRows && size <= pageBytes {
+			return nil
+		}
+	}
+}
+
+func afterIndex(r Row) int64 { return r.Index + 1 }
+
+// ScanStream visits a stream's records in order, from a position.
+func (s *Store) ScanStream(ctx context.Context, stream evidence.StreamID, from int64, visit func(Row) error) error {
+	next := func(position int64) ([]Row, error) {
+		return s.page(ctx, "stream = ? AND position >= ? ORDER BY position", stream[:], position)
+	}
+	return scan(from, next, func(r Row) int64 { return r.Position + 1 }, visit)
+}
+
+// ScanLog visits the records with from <= index < to, in order.
+func (s *Store) ScanLog(ctx context.Context, from, to int64, visit func(Row) error) error {
+	next := func(index int64) ([]Row, error) { return s.page(ctx, "idx >= ? AND idx < ? ORDER BY idx", index, to) }
+	return scan(from, next, afterIndex, visit)
+}
+
+// ScanBesidesEvents is ScanLog without the events, which are most of the log.
+func (s *Store) ScanBesidesEvents(ctx context.Context, from, to int64, visit func(Row) error) error {
+	next := func(index int64) ([]Row, error) {
+		return s.page(ctx, "idx IN (SELECT idx FROM records WHERE kind <> 'event' AND idx >= ? AND idx < ? ORDER BY idx LIMIT 512) ORDER BY idx", index, to)
+	}
+	return scan(from, next, afterIndex, visit)
+}
+
+// Row returns the record at a log index.
+func (s *Store) Row(ctx context.Context, index int64) (Row, error) {
+	return only(s.page(ctx, "idx = ?", index))
+}
+
+// RowAt returns the record at a position of a stream.
+func (s *Store) RowAt(ctx context.Context, stream evidence.StreamID, position int64) (Row, error) {
+	return only(s.page(ctx, "stream = ? AND position = ?", stream[:], position))
+}
+
+// ErrNoRecord means that the log has no such record.
+var ErrNoRecord = errors.New("the log has no such record")
+
+func only(page []Row, err error) (Row, error) {
+	if err == nil && len(page) == 0 {
+		err = ErrNoRecord
+	}
+	if err != nil {
+		return Row{}, err
+	}
+	return page[0], nil
+}
+
+// Indexes returns the log indexes, below a tree size, of a stream's records.
+func (s *Store) Indexes(ctx context.Context, stream evidence.StreamID, size int64) (indexes []int64, err error) {
+	err = s.each(ctx, "SELECT idx FROM records WHERE stream = ? ORDER BY position", []any{stream[:]}, func(rows *sql.Rows) error {
+		var index int64
+		err := rows.Scan(&index)
+		if index < size {
+			indexes = append(indexes, index)
+		}
+		return err
+	})
+	return indexes, err
+}
+
+// StreamsIn returns the streams that have a record with from <= index < to,
+// each with its length after those records.
+func (s *Store) StreamsIn(ctx context.Context, from, to int64) (map[evidence.StreamID]int64, error) {
+	lengths := map[evidence.StreamID]int64{}
+	err := s.each(ctx, "SELECT stream, position FROM records WHERE idx >= ? AND idx < ?", []any{from, to}, func(rows *sql.Rows) error {
+		var id evidence.StreamID
+		var position int64
+		err := rows.Scan(fixed(id[:]), &position)
+		lengths[id] = max(lengths[id], position+1)
+		return err
+	})
+	return lengths, err
+}
+
+func (s *Store) streams(ctx context.Context, query string, args ...any) (streams []evidence.StreamID, err error) {
+	err = s.each(ctx, query, args, func(rows *sql.Rows) error {
+		streams = append(streams, evidence.StreamID{})
+		return rows.Scan(fixed(streams[len(streams)-1][:]))
+	})
+	return streams, err
+}
+
+// Document returns a source's document, checked against its digest.
+func (s *Store) Document(ctx context.Context, source evidence.StreamID, digest evidence.Digest) (data []byte, err error) {
+	_, err = s.row(ctx, "SELECT data FROM documents WHERE stream = ? AND digest = ?", []any{source[:], digest[:]}, &data)
+	if err == nil && evidence.OfDocument.Sum(data) != digest {
+		err = fmt.Errorf("document %s of stream %s is missing or was altered", digest, source)
+	}
+	return data, err
+}
+
+// Hashes returns a reader of the stored tree that remembers what it has read,
+// since neighbouring proofs share most of their hashes. It is for one goroutine.
+func (s *Store) Hashes(ctx context.Context) tlog.HashReader {
+	read := map[int64][]byte{}
+	return tlog.HashReaderFunc(func(indexes []int64) ([]tlog.Hash, error) {
+		if len(read) > 1<<16 {
+			clear(read)
+		}
+		hashes := make([]tlog.Hash, len(indexes))
+		for i, index := range indexes {
+			level, n := tlog.SplitStoredHashIndex(index)
+			record := (n+1)<<level - 1 // the one that completed this subtree
+			stored, ok := read[record]
+			if !ok {
+				if _, err := s.row(ctx, "SELECT hashes FROM records WHERE idx = ?", []any{record}, &stored); err != nil {
+					return nil, err
+				}
+				read[record] = stored
+			}
+			if len(stored) < (level+1)*tlog.HashSize {
+				return nil, fmt.Errorf("the tree hashes of record %d are missing", record)
+			}
+			hashes[i] = tlog.Hash(stored[level*tlog.HashSize:])
+		}
+		return hashes, nil
+	})
+}

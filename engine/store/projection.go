@@ -1,0 +1,150 @@
+package store
+
+import (
+	"cmp"
+	"strings"
+
+	"countersign/evidence"
+	"countersign/evidence/history"
+)
+
+// A table is a projection. Its first two columns are idx, the key, and stream.
+type table struct {
+	name    string
+	columns string
+	upsert  string
+}
+
+func newTable(name, columns string) *table {
+	columns = "idx, stream, " + columns
+	names := strings.Split(columns, ", ")
+	var updates []string
+	for _, column := range names[2:] {
+		updates = append(updates, column+" = excluded."+column)
+	}
+	return &table{name, columns, "INSERT INTO " + name + " (" + columns + ") VALUES (?" + strings.Repeat(", ?", len(names)-1) +
+		") ON CONFLICT (idx) DO UPDATE SET " + strings.Join(updates, ", ")}
+}
+
+var (
+	casesTable     = newTable("cases", "name, title, subjects, attributes, opened, held, erased")
+	runsTable      = newTable("runs", "id, agent")
+	proposalsTable = newTable("proposals", "id, agent, action, status, words, seats, signers, created, due, deadline, decided, flagged, by_policy, deviation")
+	directoryTable = newTable("directory", "kind")
+
+	projections = []*table{casesTable, runsTable, proposalsTable, directoryTable}
+)
+
+// A projected is one row. Its values are int64, string or []byte.
+type projected struct {
+	table  *table
+	values []any
+}
+
+// The kinds of stream in the directory.
+const (
+	People        = "person"
+	Keys          = "key"
+	SharedSources = "source"
+	Samples       = "sample"
+)
+
+// project returns the rows that differ between two states of a stream. A row
+// depends on its own stream alone, so rebuilding and auditing pass an empty
+// before. States share what has not changed, which makes this cheap.
+func project(before, after *history.Stream) (rows []projected) {
+	add := func(t *table, index int64, values ...any) {
+		rows = append(rows, projected{t, append([]any{index, after.ID[:]}, values...)})
+	}
+	if after.Erasure != nil && after.Erasure.Content.Case == after.ID {
+		add(casesTable, after.First.Index, "", "", "", "", int64(after.First.Time), number(false), number(true))
+	}
+	if kind := directoryKind(after); kind != "" && before.Length == 0 {
+		add(directoryTable, after.First.Index, kind)
+	}
+	c, was := after.Case, cmp.Or(before.Case, &history.Case{})
+	if c == nil {
+		return rows
+	}
+	details := c.Name != was.Name || c.Title != was.Title || c.Due != was.Due || c.Attributes != was.Attributes || lines(c.Subjects) != lines(was.Subjects)
+	if c.Name != "" && (details || c.Hold != was.Hold) {
+		add(casesTable, after.First.Index, c.Name, c.Title, lines(c.Subjects), string(c.Attributes), int64(c.Opened), number(c.Hold != nil), number(false))
+	}
+	for _, run := range c.Runs[len(was.Runs):] {
+		add(runsTable, run.Index, run.ID[:], run.Agent())
+	}
+	for i, p := range c.Proposals {
+		if details || i >= len(was.Proposals) || p != was.Proposals[i] {
+			add(proposalsTable, p.Index, proposalValues(c, p)...)
+		}
+	}
+	return rows
+}
+
+func directoryKind(s *history.Stream) string {
+	switch {
+	case s.Person != nil:
+		return People
+	case s.Key != nil:
+		return Keys
+	case s.Source != nil && s.Source.Shared():
+		return SharedSources
+	case s.Sample != nil:
+		return Samples
+	}
+	return ""
+}
+
+func proposalValues(c *history.Case, p *history.Proposal) []any {
+	var seats, signers []string
+	if person := p.Requirement.Person; !person.IsZero() {
+		seats = append(seats, person.String())
+	}
+	for _, need := range p.Requirement.Approvals {
+		seats = append(seats, need.Role)
+	}
+	var decided evidence.Time
+	for _, d := range p.Decisions {
+		signers = append(signers, d.Actor.Stream.String())
+		if d.Content.Status != evidence.Pending {
+			decided = d.Time
+		}
+	}
+	due := p.ExpiresAt()
+	if c.Due != 0 {
+		due = min(due, c.Due)
+	}
+	words := strings.ToLower(lines(append([]string{c.Name, c.Title, p.Action, p.Requirement.Title, p.Agent}, c.Subjects...)))
+	return []any{
+		p.ID[:], p.Agent, p.Action, string(p.Status), words, lines(seats), lines(signers),
+		int64(p.Time), int64(due), int64(p.Deadline()), int64(decided),
+		number(p.Flagged), number(p.Requirement.Status == evidence.Approved), number(p.Deviates()),
+	}
+}
+
+// lines puts each item between line breaks, so that a query can match one whole.
+func lines(items []string) string { return "\n" + strings.Join(items, "\n") + "\n" }
+
+func number(b bool) int64 {
+	if b {
+		return 1
+	}
+	return 0
+}
+
+// Project brings the projections from one state of a stream to a later one.
+func (tx *Tx) Project(before, after *history.Stream) error {
+	if after.Erasure != before.Erasure {
+		for _, t := range projections {
+			if err := tx.exec("DELETE FROM "+t.name+" WHERE stream = ?", after.ID[:]); err != nil {
+				return err
+			}
+		}
+	}
+	for _, row := range project(before, after) {
+		if err := tx.exec(row.table.upsert, row.values...); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,10 @@
+// Package migrations embeds the store's schema, a folder for each database. A
+// released migration never changes: add another.
+package migrations
+
+import "embed"
+
+// Files holds the migrations.
+//
+//go:embed */*.sql
+var Files embed.FS
