@@ -2,8 +2,10 @@ package verify
 
 import (
 	"fmt"
+	"io"
 
 	"countersign/evidence"
+	"countersign/evidence/bundle"
 )
 
 // documents reads source contents, checks each against its digest, and keeps
@@ -15,7 +17,7 @@ type documents struct {
 	held    int
 }
 
-const maxHeldDocuments = 48 << 20
+const maxHeldDocuments = 24 << 20
 
 func (d *documents) read(digest evidence.Digest) ([]byte, error) {
 	if data, ok := d.recent[digest]; ok {
@@ -26,11 +28,29 @@ func (d *documents) read(digest evidence.Digest) ([]byte, error) {
 		return nil, err
 	}
 	if evidence.OfDocument.Sum(data) != digest {
-		return nil, fmt.Errorf("document %s was altered: it does not match its digest", digest)
+		return nil, altered(digest)
 	}
 	if d.held += len(data); d.recent == nil || d.held > maxHeldDocuments {
 		d.recent, d.held = map[evidence.Digest][]byte{}, len(data)
 	}
 	d.recent[digest], d.sound[digest] = data, true
 	return data, nil
+}
+
+// CopyDocument streams one of a bundle's documents to w, and fails afterwards
+// if it does not match its digest.
+func CopyDocument(w io.Writer, file *bundle.Reader, digest evidence.Digest) error {
+	data, err := file.OpenDocument(digest)
+	if err != nil {
+		return err
+	}
+	sum, err := evidence.OfDocument.SumOf(io.TeeReader(data, w))
+	if err == nil && sum != digest {
+		return altered(digest)
+	}
+	return err
+}
+
+func altered(digest evidence.Digest) error {
+	return fmt.Errorf("document %s was altered: it does not match its digest", digest)
 }

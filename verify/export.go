@@ -3,6 +3,7 @@ package verify
 import (
 	"errors"
 	"fmt"
+	"io"
 	"math/bits"
 	"slices"
 
@@ -31,13 +32,14 @@ func (v *verifier) checkExport(file *bundle.Reader) {
 	needed := history.Closure(v.world, root)
 	v.check(Log, v.last, func() error { return reliesOn(v.last, needed...) })
 	v.check(Log, v.last, func() error { return v.checkEarlier(export, file.Consistencies) })
+	v.checkStamps(export.Stamps, root.Case)
 	v.check(Replay, v.last, func() error { return v.checkNoStrayStream(root, needed) })
 
 	var digests []evidence.Digest
 	for _, ref := range history.Documents(v.world, root.Case, v.last.Index) {
 		digests = append(digests, ref.Digest)
 		if !v.documents.sound[ref.Digest] {
-			v.check(Source, v.last, func() error { _, err := v.documents.read(ref.Digest); return err })
+			v.check(Source, v.last, func() error { return CopyDocument(io.Discard, file, ref.Digest) })
 		}
 	}
 	for _, digest := range file.Digests() {
@@ -97,11 +99,7 @@ func (v *verifier) checkEarlier(export *evidence.Export, proofs []bundle.Consist
 // rootAt derives the root of the first n records from the proof of the nth, if
 // the bundle holds it: that root is the leaf joined with its left-hand siblings.
 func (v *verifier) rootAt(n int64) (root tlog.Hash, known bool) {
-	i := slices.IndexFunc(v.places, func(p place) bool { return p.index == n-1 })
-	if i < 0 {
-		return root, false
-	}
-	entry, err := v.records.Entry(v.places[i].entry)
+	entry, err := v.entryAt(n - 1)
 	if err != nil {
 		return root, false
 	}

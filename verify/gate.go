@@ -16,6 +16,7 @@ func (v *verifier) checkGate(c *history.Case, r *evidence.Record) {
 	case *evidence.Proposal:
 		v.check(Approval, r, func() error { return v.checkProposal(c, r, content) })
 	case *evidence.Decision:
+		v.report.Signers[r.Index] = v.world.Stream(content.Statement.Person).Person
 		v.check(Approval, r, func() error { return v.checkDecision(c, r, content) })
 	case *evidence.End:
 		v.check(Approval, r, func() error { return approvals.CheckEnd(v.world, c, c.Proposal(content.Proposal), content, r.Time) })
@@ -105,7 +106,8 @@ func (v *verifier) checkAuthority(r *evidence.Record) {
 
 func (v *verifier) checkInvited(r *evidence.Record, a *evidence.Activation) error {
 	invitation := v.world.Stream(evidence.LogStream).Log.Invitation()
-	if invitation == nil || invitation.Person != r.Stream || len(v.world.Stream(r.Stream).Person.Passkeys) != 1 {
+	passkeys := v.world.Stream(r.Stream).Person.Passkeys
+	if invitation == nil || invitation.Person != r.Stream || len(passkeys) != 1 || passkeys[0].Activated != 0 {
 		return errors.New("no open invitation is for this passkey")
 	}
 	if len(v.trust.FirstAdmins) > 0 && !slices.Contains(v.trust.FirstAdmins, a.Passkey) {

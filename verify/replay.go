@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -8,6 +9,7 @@ import (
 	"golang.org/x/mod/sumdb/tlog"
 
 	"countersign/evidence"
+	"countersign/evidence/bundle"
 	"countersign/evidence/history"
 )
 
@@ -65,7 +67,7 @@ func (v *verifier) replay() {
 		}
 		v.check(Log, r, func() error { return errors.Join(err, v.checkPlace(r, entry.Proof)) })
 		v.places = append(v.places, place{r.Index, i})
-		v.step(r)
+		v.guard(Log, r, func() error { return v.step(r) })
 		v.last = r
 	}
 	v.checkStreams()
@@ -73,7 +75,7 @@ func (v *verifier) replay() {
 }
 
 // step judges a record against the state before it, then applies it.
-func (v *verifier) step(r *evidence.Record) {
+func (v *verifier) step(r *evidence.Record) error {
 	s := v.world[r.Stream]
 	if s == nil {
 		s = &history.Stream{ID: r.Stream}
@@ -86,18 +88,22 @@ func (v *verifier) step(r *evidence.Record) {
 	}
 	v.checkRun(c, r)
 	v.checkGate(c, r)
-	if err := s.Apply(r); err != nil {
-		v.report.fail(Log, "%s: %v", describe(r), err)
-	}
+	err := s.Apply(r)
 	if s.Case != nil && len(s.Case.Proposals) > 0 {
 		v.heads[r.Head()] = true
 	}
+	return err
 }
 
-// check runs one rule for one check. The rules take well-formed histories for
-// granted, so a forged one that makes a rule panic fails that rule.
+// check runs one rule for one check, and counts it.
 func (v *verifier) check(name Name, r *evidence.Record, rule func() error) {
 	v.report.examine(name)
+	v.guard(name, r, rule)
+}
+
+// guard runs a rule. The rules take well-formed histories for granted, so a
+// forged one that makes a rule panic fails that rule.
+func (v *verifier) guard(name Name, r *evidence.Record, rule func() error) {
 	defer func() {
 		if recover() != nil {
 			v.report.fail(name, "%s: it refers to something that is missing", describe(r))
@@ -110,13 +116,18 @@ func (v *verifier) check(name Name, r *evidence.Record, rule func() error) {
 
 func describe(r *evidence.Record) string { return fmt.Sprintf("record %d (%.32q)", r.Index, r.Kind) }
 
+// entryAt reads the entry with a log index again.
+func (v *verifier) entryAt(index int64) (bundle.Entry, error) {
+	i, found := slices.BinarySearchFunc(v.places, index, func(p place, index int64) int { return cmp.Compare(p.index, index) })
+	if !found {
+		return bundle.Entry{}, fmt.Errorf("record %d is missing", index)
+	}
+	return v.records.Entry(v.places[i].entry)
+}
+
 // event reads an earlier event again, since the state keeps only where it is.
 func (v *verifier) event(index int64) (*evidence.Event, error) {
-	i, found := slices.BinarySearchFunc(v.places, index, func(p place, index int64) int { return int(p.index - index) })
-	if !found {
-		return nil, fmt.Errorf("record %d is missing", index)
-	}
-	entry, err := v.records.Entry(v.places[i].entry)
+	entry, err := v.entryAt(index)
 	if err != nil {
 		return nil, err
 	}

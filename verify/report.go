@@ -70,6 +70,11 @@ type Report struct {
 
 	World  World            `json:"-"`
 	Export *evidence.Record `json:"-"` // in the stream of the bundle's case
+	Trust  Trust            `json:"-"`
+	// Signers holds each decision's person as they were then, by log index.
+	Signers map[int64]*history.Person `json:"-"`
+
+	sightings []Sighting // earliest first
 }
 
 // A World is the streams that were replayed.
@@ -84,7 +89,7 @@ func (w World) Stream(id evidence.StreamID) *history.Stream {
 }
 
 func newReport() *Report {
-	r := &Report{Checks: map[Name]*Check{}, World: World{}}
+	r := &Report{Checks: map[Name]*Check{}, World: World{}, Signers: map[int64]*history.Person{}}
 	for _, name := range Names {
 		r.Checks[name] = &Check{Status: NotApplicable}
 	}
@@ -107,7 +112,7 @@ func (r *Report) fail(name Name, format string, args ...any) {
 }
 
 func (r *Report) conclude(trust Trust) *Report {
-	switch {
+	switch r.Trust = trust; {
 	case r.Err() != nil || r.Checks[Log].Status != Pass:
 		r.Verdict = Failed
 	case trust.LogKey == "":

@@ -1,6 +1,23 @@
 package verify
 
-import "countersign/evidence"
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"golang.org/x/mod/sumdb/note"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"countersign/evidence"
+	"countersign/verify/stamp"
+)
+
+// MaxTrustFile is the largest trust file, in bytes.
+const MaxTrustFile = 1 << 20
 
 // Trust is everything that a verifier believes without proof. Its user supplies
 // it, and never the file being checked. As JSON it is the trust file.
@@ -14,4 +31,82 @@ type Trust struct {
 	FirstPolicy evidence.Digest `json:"first_policy,omitzero"`
 	// Checkpoints are earlier checkpoints that the bundle's must extend.
 	Checkpoints []string `json:"checkpoints,omitzero"`
+
+	// Witnesses are verifier keys. WitnessQuorum of them, or all if that is
+	// zero, must have cosigned a checkpoint that covers each decision.
+	Witnesses     []string `json:"witnesses,omitzero"`
+	WitnessQuorum int      `json:"witness_quorum,omitzero"`
+	// TimestampAuthorities are PEM certificates. If there are any, one must have
+	// stamped a checkpoint that covers each decision.
+	TimestampAuthorities []string `json:"timestamp_authorities,omitzero"`
+	// StampedWithin, if set, is how many seconds an outside party's time may
+	// differ from the decision's and still count.
+	StampedWithin int64 `json:"stamped_within_seconds,omitzero"`
+}
+
+// ParseTrust reads a trust file, or a log key alone.
+func ParseTrust(file []byte) (t Trust, err error) {
+	if len(file) > MaxTrustFile {
+		return t, errors.New("it is over 1 MiB, so it is neither a trust file nor a log key")
+	}
+	if file, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), file); err != nil {
+		return t, err
+	}
+	file = bytes.TrimSpace(file)
+	if !bytes.HasPrefix(file, []byte("{")) {
+		t.LogKey = string(file)
+		return t, checkLogKey(t.LogKey)
+	}
+	// A misspelt member would silently drop a demand.
+	if err := json.Unmarshal(file, &t, json.RejectUnknownMembers(true)); err != nil {
+		return t, fmt.Errorf("not a trust file: %w", err)
+	}
+	return t, t.Validate()
+}
+
+// Validate says what is wrong with the trust, or returns nil.
+func (t Trust) Validate() error {
+	if t.LogKey != "" {
+		if err := checkLogKey(t.LogKey); err != nil {
+			return fmt.Errorf("log_key: %w", err)
+		}
+	}
+	for _, checkpoint := range t.Checkpoints {
+		if _, _, err := evidence.CheckpointTree([]byte(checkpoint)); err != nil {
+			return fmt.Errorf("checkpoints: %w", err)
+		}
+	}
+	var seen []string
+	for _, key := range t.Witnesses {
+		witness, err := stamp.Witness(key)
+		if err != nil {
+			return fmt.Errorf("witnesses: %w", err)
+		}
+		id := fmt.Sprint(witness.Name(), " ", witness.KeyHash())
+		if slices.Contains(seen, id) {
+			return fmt.Errorf("witnesses: %s is listed twice", witness.Name())
+		}
+		seen = append(seen, id)
+	}
+	switch {
+	case t.WitnessQuorum < 0 || t.WitnessQuorum > len(t.Witnesses):
+		return fmt.Errorf("witness_quorum is %d, and there are %d witnesses", t.WitnessQuorum, len(t.Witnesses))
+	case t.StampedWithin < 0 || t.StampedWithin > 0 && len(t.Witnesses)+len(t.TimestampAuthorities) == 0:
+		return errors.New("stamped_within_seconds must be positive, and needs witnesses or timestamp_authorities")
+	}
+	if _, err := stamp.Authorities(t.TimestampAuthorities...); err != nil {
+		return fmt.Errorf("timestamp_authorities: %w", err)
+	}
+	return nil
+}
+
+// checkLogKey never repeats its input, which may be a secret given by mistake.
+func checkLogKey(key string) error {
+	if strings.HasPrefix(key, "PRIVATE+KEY+") {
+		return errors.New("this is the log's private key: keep it secret, and give the public one")
+	}
+	if _, err := note.NewVerifier(key); err != nil {
+		return errors.New("not a log key, which is one line of the form ORIGIN+HASH+KEY")
+	}
+	return nil
 }

@@ -99,11 +99,22 @@ func (r *Reader) Digests() []evidence.Digest { return r.digests }
 
 // Document returns the bytes held under a digest, which it does not check.
 func (r *Reader) Document(digest evidence.Digest) ([]byte, error) {
+	document, err := r.OpenDocument(digest)
+	if err != nil {
+		return nil, err
+	}
+	data := make([]byte, document.Size())
+	_, err = io.ReadFull(document, data)
+	return data, err
+}
+
+// OpenDocument is Document as a stream.
+func (r *Reader) OpenDocument(digest evidence.Digest) (*io.SectionReader, error) {
 	at, held := r.documents[digest]
 	if !held {
 		return nil, fmt.Errorf("the bundle lacks document %s", digest)
 	}
-	return r.read(at)
+	return io.NewSectionReader(r.file, at.offset, int64(at.size)), nil
 }
 
 func (r *Reader) read(at extent) ([]byte, error) {
