@@ -1,0 +1,110 @@
+package api
+
+import (
+	"countersign/evidence"
+	"countersign/evidence/quote"
+	"countersign/evidence/support"
+)
+
+// Operations on answers.
+var (
+	AddAnswer   = Write[AnswerRequest, Answer]("addAnswer", "POST", "/v1/answers", "Answer, and get a receipt for each claim", evidence.RoleAgent)
+	CheckAnswer = Query[AnswerRequest, Answer]("checkAnswer", "POST", "/v1/answers/check", "Assess an answer's claims, and store nothing", evidence.RoleAgent)
+	GetAnswer   = Query[AnswerQuery, Answer]("getAnswer", "GET", "/v1/answers/{id}", "Get an answer with its assessments", runReaders...)
+	Assess      = Write[AssessmentRequest, Written]("assess", "POST", "/v1/assessments", "Assess a claim", evidence.RoleEvaluator)
+)
+
+// AnswerRequest is what an agent says, with its claims marked.
+type AnswerRequest struct {
+	Run      string         `json:"run,omitzero" jsonschema:"May be left out inside a proposal, or with question: a run is then made that reports reading the cited sources."`
+	Text     string         `json:"text"`
+	Claims   []ClaimRequest `json:"claims,omitzero"`
+	Final    *bool          `json:"final,omitzero" jsonschema:"True by default, which closes the run."`
+	Question string         `json:"question,omitzero" jsonschema:"The approver's question that this replies to."`
+	Unit     quote.Unit     `json:"unit,omitzero" jsonschema:"What offsets count: codepoint (the default), byte or utf16."`
+	Tokens   int64          `json:"tokens,omitzero"`
+}
+
+// ClaimRequest marks a span of the agent's words.
+type ClaimRequest struct {
+	Text      string            `json:"text" jsonschema:"Must occur in the answer's text, exactly."`
+	Start     *int              `json:"start,omitzero"`
+	Event     *int              `json:"event,omitzero" jsonschema:"An earlier message or tool call whose text or rationale holds the claim."`
+	Name      string            `json:"name,omitzero" jsonschema:"By which the policy and formulas know it."`
+	Value     evidence.JSON     `json:"value,omitzero"`
+	Formula   string            `json:"formula,omitzero" jsonschema:"How the value follows from named claims, such as debt / income."`
+	Citations []CitationRequest `json:"citations,omitzero"`
+}
+
+// CitationRequest names the words that a claim rests on.
+type CitationRequest struct {
+	Source string `json:"source,omitzero" jsonschema:"A source that the run has read."`
+	Event  *int   `json:"event,omitzero" jsonschema:"In place of source: a tool result."`
+	Quote  string `json:"quote,omitzero" jsonschema:"The source's own words."`
+	Start  *int   `json:"start,omitzero" jsonschema:"Needed if the quote occurs more than once."`
+	Page   int    `json:"page,omitzero" jsonschema:"In place of start: the page of a PDF, from 1, on which the quote begins."`
+	Whole  bool   `json:"whole,omitzero" jsonschema:"In place of quote: the model named the document and no passage. That never supports a claim."`
+}
+
+// An Answer is an answer as it was recorded.
+type Answer struct {
+	ID      string    `json:"id,omitzero"`
+	Run     string    `json:"run,omitzero"`
+	Event   int       `json:"event"`
+	Text    string    `json:"text"`
+	Final   bool      `json:"final"`
+	Claims  []Claim   `json:"claims"`
+	Uncited []Passage `json:"uncited,omitzero" jsonschema:"The sentences in which no cited claim is marked."`
+	Outcome *Outcome  `json:"outcome,omitzero" jsonschema:"Of the rerun that this answer closed."`
+	Written
+}
+
+// A Claim is a claim with its receipt and its support.
+type Claim struct {
+	ID        string          `json:"id,omitzero"`
+	Text      string          `json:"text"`
+	Event     int             `json:"event"`
+	Start     int             `json:"start"`
+	End       int             `json:"end"`
+	Name      string          `json:"name,omitzero"`
+	Value     evidence.JSON   `json:"value,omitzero"`
+	Formula   string          `json:"formula,omitzero"`
+	Citations []Citation      `json:"citations"`
+	Receipt   evidence.Digest `json:"receipt,omitzero" jsonschema:"The joint digest. It says what was cited, not that the claim follows."`
+	Support   Support         `json:"support"`
+}
+
+// A Citation is a resolved citation.
+type Citation struct {
+	Source  string `json:"source,omitzero"`
+	Version int    `json:"version,omitzero"`
+	Event   int    `json:"event" jsonschema:"The read, or the tool result."`
+	Passage
+	Page  int  `json:"page,omitzero"`
+	Whole bool `json:"whole,omitzero"`
+}
+
+// Support sums up a claim's assessments by the worst one that counts.
+type Support struct {
+	Verdict     support.Verdict       `json:"verdict" jsonschema:"supported, contradicted, incomplete or unsupported."`
+	Reason      string                `json:"reason,omitzero"`
+	Evaluator   string                `json:"evaluator,omitzero"`
+	Assessments []evidence.Assessment `json:"assessments"`
+	Awaiting    []string              `json:"awaiting,omitzero" jsonschema:"Evaluators whose verdicts are still to come."`
+}
+
+// AnswerQuery asks for an answer.
+type AnswerQuery struct {
+	ID   string     `json:"-" path:"id"`
+	Unit quote.Unit `json:"-" query:"unit"`
+}
+
+// AssessmentRequest is an evaluator key's verdict. It can flag a claim, and
+// never clears another evaluator's flag.
+type AssessmentRequest struct {
+	Claim   string          `json:"claim" jsonschema:"The claim's id."`
+	Verdict support.Verdict `json:"verdict"`
+	Reason  string          `json:"reason,omitzero"`
+	Version string          `json:"version,omitzero"`
+	Config  string          `json:"config,omitzero"`
+}

@@ -1,0 +1,39 @@
+package api
+
+import "countersign/evidence"
+
+// Operations on cases.
+var (
+	PutCase    = Write[CaseRequest, Case]("putCase", "PUT", "/v1/cases/{id}", "Create a case, or change its details", evidence.RoleSource)
+	GetCase    = Query[ByID, Case]("getCase", "GET", "/v1/cases/{id}", "Get a case", evidence.RoleAgent, evidence.RoleSource, evidence.RoleAuditor)
+	ExportCase = Query[ExportRequest, File]("exportCase", "GET", "/v1/cases/{id}/bundle", "Export a case's bundle, and log that", evidence.RoleAuditor)
+)
+
+// CaseRequest sets a case's details. A member that is left out keeps its value.
+type CaseRequest struct {
+	ID         string         `json:"-" path:"id"`
+	Title      *string        `json:"title,omitzero"`
+	Subjects   []string       `json:"subjects,omitzero" jsonschema:"Your ids of the people that the case is about."`
+	Attributes evidence.JSON  `json:"attributes,omitzero" jsonschema:"An object that the policy's conditions can read."`
+	Due        *evidence.Time `json:"due,omitzero"`
+	Agents     []string       `json:"agents,omitzero" jsonschema:"The agent keys that may act in it."`
+}
+
+// A Case is one matter.
+type Case struct {
+	ID         string        `json:"id"`
+	Title      string        `json:"title,omitzero"`
+	Subjects   []string      `json:"subjects,omitzero"`
+	Attributes evidence.JSON `json:"attributes,omitzero"`
+	Due        evidence.Time `json:"due,omitzero"`
+	Agents     []string      `json:"agents,omitzero"`
+	Sources    []Source      `json:"sources,omitzero" jsonschema:"The case's own sources, when it is fetched."`
+	Written
+}
+
+// ExportRequest asks for a bundle.
+type ExportRequest struct {
+	Case    string  `json:"-" path:"id"`
+	Since   []int64 `json:"-" query:"since" jsonschema:"Sizes of earlier checkpoints that the bundle must prove it extends."`
+	Purpose string  `json:"-" query:"purpose" jsonschema:"Why it is exported, for the log."`
+}

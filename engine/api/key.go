@@ -1,0 +1,40 @@
+package api
+
+import "countersign/evidence"
+
+// Operations on API keys.
+var (
+	CreateKey = Write[KeyRequest, Key]("createKey", "POST", "/v1/keys", "Create an API key", evidence.RoleAdmin)
+	ListKeys  = Query[Page, List[Key]]("listKeys", "GET", "/v1/keys", "List the API keys", evidence.RoleAdmin, evidence.RoleAuditor)
+	RevokeKey = Write[ByID, Key]("revokeKey", "DELETE", "/v1/keys/{id}", "Revoke an API key for good", evidence.RoleAdmin)
+	RotateKey = Write[ByID, Key]("rotateKey", "POST", "/v1/keys/{id}/rotation", "Replace the calling key's own token", KeyRoles...)
+	Halt      = Write[HaltRequest, Written]("halt", "POST", "/v1/halt", "Halt all grants until an administrator resumes them with a passkey", evidence.RoleAdmin)
+)
+
+// KeyRoles lists the roles that a key can have.
+var KeyRoles = []string{
+	evidence.RoleAgent, evidence.RoleSource, evidence.RoleAuditor, evidence.RoleEvaluator, evidence.RoleAdmin, evidence.RoleGateway,
+}
+
+// KeyRequest creates a key.
+type KeyRequest struct {
+	Name    string        `json:"name" jsonschema:"Letters, digits, dots, hyphens and underscores. Never reused."`
+	Roles   []string      `json:"roles" jsonschema:"Of agent, source, auditor, evaluator, admin and gateway."`
+	Expires evidence.Time `json:"expires,omitzero"`
+}
+
+// A Key is an API key. Its id is its name.
+type Key struct {
+	ID      string        `json:"id"`
+	Roles   []string      `json:"roles"`
+	Token   string        `json:"token,omitzero" jsonschema:"Shown only once."`
+	Created evidence.Time `json:"created"`
+	Expires evidence.Time `json:"expires,omitzero"`
+	Revoked evidence.Time `json:"revoked,omitzero"`
+	Written
+}
+
+// HaltRequest halts all grants.
+type HaltRequest struct {
+	Reason string `json:"reason"`
+}

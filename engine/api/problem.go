@@ -1,0 +1,96 @@
+package api
+
+import (
+	"fmt"
+	"net/http"
+)
+
+// A Problem is a refusal, in the form of RFC 9457.
+type Problem struct {
+	Title   string  `json:"title"`
+	Status  int     `json:"status"`
+	Code    string  `json:"code" jsonschema:"Stable: branch on this."`
+	Detail  string  `json:"detail" jsonschema:"How to mend the request."`
+	Pointer string  `json:"pointer,omitzero" jsonschema:"A JSON pointer to the member at fault."`
+	Faults  []Fault `json:"faults,omitzero" jsonschema:"Every bad claim and citation of an answer."`
+}
+
+// A Fault is one bad claim or citation.
+type Fault struct {
+	Code    string    `json:"code"`
+	Detail  string    `json:"detail"`
+	Pointer string    `json:"pointer"`
+	Nearest *Passage  `json:"nearest,omitzero" jsonschema:"The most similar passage."`
+	Matches []Passage `json:"matches,omitzero" jsonschema:"The first places where it occurs."`
+}
+
+// A Passage is a span of a text.
+type Passage struct {
+	Start int    `json:"start"`
+	End   int    `json:"end"`
+	Quote string `json:"quote"`
+}
+
+// Refuse returns a problem.
+func Refuse(status int, code, format string, args ...any) *Problem {
+	return &Problem{Title: http.StatusText(status), Status: status, Code: code, Detail: fmt.Sprintf(format, args...)}
+}
+
+// Invalid returns the problem of a member whose value cannot be accepted.
+func Invalid(pointer, format string, args ...any) *Problem {
+	return Refuse(http.StatusUnprocessableEntity, CodeInvalid, format, args...).At(pointer)
+}
+
+// TooLarge returns the problem of a member that is past a limit.
+func TooLarge(pointer, format string, args ...any) *Problem {
+	return Refuse(http.StatusRequestEntityTooLarge, CodeTooLarge, format, args...).At(pointer)
+}
+
+// NotFound returns the problem of an object that is absent or not the caller's
+// to see. The two look alike.
+func NotFound(kind, id string) *Problem {
+	return Refuse(http.StatusNotFound, CodeNotFound, "there is no %s %.200q that you can see; check the id", kind, id)
+}
+
+// At sets the pointer.
+func (p *Problem) At(pointer string) *Problem {
+	p.Pointer = pointer
+	return p
+}
+
+func (p *Problem) Error() string { return p.Code + ": " + p.Detail }
+
+// The codes of problems, besides those of packages approvals and document.
+const (
+	CodeMalformed       = "malformed"
+	CodeUnknownMember   = "unknown_member"
+	CodeInvalid         = "invalid"
+	CodeUnauthenticated = "unauthenticated"
+	CodeForbidden       = "forbidden"
+	CodeNotFound        = "not_found"
+	CodeTooLarge        = "too_large"
+	CodeKeyReused       = "idempotency_key_reused"
+	CodeOverloaded      = "overloaded"
+	CodeUnavailable     = "unavailable"
+
+	CodeNameTaken      = "name_taken"
+	CodeCaseClosed     = "case_forbidden"
+	CodeErased         = "erased"
+	CodeSourceConflict = "source_conflict"
+	CodeRunClosed      = "run_closed"
+	CodeRunOpen        = "run_open"
+	CodeRunLabelled    = "run_labelled"
+	CodeBudget         = "budget_exhausted"
+	CodeNotFrozen      = "source_not_frozen"
+	CodeInvalidArgs    = "invalid_args"
+	CodeExecutor       = "executor_only"
+	CodeNotVerified    = "not_verified"
+	CodeHeld           = "held"
+
+	CodeClaimNotFound   = "claim_not_found"
+	CodeQuoteNotFound   = "quote_not_found"
+	CodeQuoteAmbiguous  = "quote_ambiguous"
+	CodeSourceNotRead   = "source_not_read"
+	CodeSourceStale     = "source_stale"
+	CodeSourceForbidden = "source_forbidden"
+)
