@@ -5,7 +5,6 @@ import (
 	"io"
 
 	"countersign/evidence"
-	"countersign/evidence/bundle"
 )
 
 // documents reads source contents, checks each against its digest, and keeps
@@ -37,10 +36,10 @@ func (d *documents) read(digest evidence.Digest) ([]byte, error) {
 	return data, nil
 }
 
-// CopyDocument streams one of a bundle's documents to w, and fails afterwards
-// if it does not match its digest.
-func CopyDocument(w io.Writer, file *bundle.Reader, digest evidence.Digest) error {
-	data, err := file.OpenDocument(digest)
+// CopyDocument streams one of a verified bundle's documents to w from its file,
+// which must still be open. It fails afterwards if the digest does not match.
+func (r *Report) CopyDocument(w io.Writer, digest evidence.Digest) error {
+	data, err := r.file.OpenDocument(digest)
 	if err != nil {
 		return err
 	}

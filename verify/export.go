@@ -39,11 +39,11 @@ func (v *verifier) checkExport(file *bundle.Reader) {
 	for _, ref := range history.Documents(v.world, root.Case, v.last.Index) {
 		digests = append(digests, ref.Digest)
 		if !v.documents.sound[ref.Digest] {
-			v.check(Source, v.last, func() error { return CopyDocument(io.Discard, file, ref.Digest) })
+			v.check(Source, v.last, func() error { return v.report.CopyDocument(io.Discard, ref.Digest) })
 		}
 	}
 	for _, digest := range file.Digests() {
-		if _, found := slices.BinarySearchFunc(digests, digest, func(a, b evidence.Digest) int { return slices.Compare(a[:], b[:]) }); !found {
+		if _, found := slices.BinarySearchFunc(digests, digest, evidence.Digest.Compare); !found {
 			v.report.fail(Replay, "document %s is no part of the case", digest)
 		}
 	}

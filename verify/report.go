@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"countersign/evidence"
+	"countersign/evidence/bundle"
 	"countersign/evidence/history"
 )
 
@@ -75,6 +76,7 @@ type Report struct {
 	Signers map[int64]*history.Person `json:"-"`
 
 	sightings []Sighting // earliest first
+	file      *bundle.Reader
 }
 
 // A World is the streams that were replayed.

@@ -25,15 +25,28 @@ type Records interface {
 func Bundle(file io.ReaderAt, size int64, trust Trust) *Report {
 	reader, err := bundle.Open(file, size)
 	if err != nil {
-		report := newReport()
-		report.fail(Log, "%v", err)
-		return report.conclude(trust)
+		return unreadable(err, trust)
 	}
 	v := newVerifier(reader, []byte(reader.Opening.Checkpoint), trust)
-	v.provesEveryRecord = true
+	v.provesEveryRecord, v.report.file = true, reader
 	v.replay()
 	v.checkExport(reader)
 	return v.report.conclude(trust)
+}
+
+// Member checks one of the bundles in a file.
+func Member(m bundle.Member, trust Trust) *Report {
+	file, err := m.Open()
+	if err != nil {
+		return unreadable(err, trust)
+	}
+	return Bundle(file, file.Size(), trust)
+}
+
+func unreadable(err error, trust Trust) *Report {
+	report := newReport()
+	report.fail(Log, "%v", err)
+	return report.conclude(trust)
 }
 
 // Case checks whole streams straight from a store, with no export. Only the

@@ -77,7 +77,7 @@ func (r *Reader) addDocument(at extent) error {
 	if _, err := r.file.ReadAt(digest[:], at.offset); err != nil {
 		return err
 	}
-	if n := len(r.digests); n > 0 && bytes.Compare(r.digests[n-1][:], digest[:]) >= 0 {
+	if n := len(r.digests); n > 0 && r.digests[n-1].Compare(digest) >= 0 {
 		return fmt.Errorf("byte %d: a document is out of order", at.offset)
 	}
 	r.digests = append(r.digests, digest)

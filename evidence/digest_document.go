@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"bytes"
 	"io"
 
 	"lukechampine.com/blake3"
@@ -14,3 +15,6 @@ func (p Purpose) SumOf(data io.Reader) (d Digest, err error) {
 	h.Sum(d[:0])
 	return d, err
 }
+
+// Compare orders digests by their bytes, as a bundle orders its documents.
+func (d Digest) Compare(other Digest) int { return bytes.Compare(d[:], other[:]) }

@@ -1,0 +1,76 @@
+package bundle
+
+import (
+	"archive/zip"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"path"
+	"strings"
+)
+
+// Extension ends the name of a bundle's file.
+const Extension = ".csb"
+
+// maxInflated bounds a compressed member of an archive, which has to be read
+// into memory. The service's own archives are not compressed.
+const maxInflated = 64 << 20
+
+// A Member is a bundle in a file: the file itself, or one of an archive's.
+type Member struct {
+	Name string // the file's, and in an archive a slash and the member's
+	Open func() (*io.SectionReader, error)
+}
+
+// IsBundleName reports whether a file in a folder or an archive is a bundle.
+// macOS puts a "._" file of attributes beside each file that it copies.
+func IsBundleName(name string) bool {
+	return strings.EqualFold(path.Ext(name), Extension) && !strings.HasPrefix(path.Base(name), "._")
+}
+
+// Members lists the bundles in a file, which is a bundle or a zip archive of
+// them. There is at least one: a damaged archive is a member that fails to open.
+func Members(name string, file *io.SectionReader) (members []Member) {
+	var magic [2]byte
+	if _, err := file.ReadAt(magic[:], 0); err != nil || string(magic[:]) != "PK" {
+		return []Member{{Name: name, Open: func() (*io.SectionReader, error) { return file, nil }}}
+	}
+	archive, err := zip.NewReader(file, file.Size())
+	if err != nil && !errors.Is(err, zip.ErrInsecurePath) { // no name is used as a path
+		return unreadable(name, fmt.Errorf("the archive is damaged or cut short: %w", err))
+	}
+	for _, f := range archive.File {
+		if IsBundleName(f.Name) {
+			members = append(members, Member{name + "/" + f.Name, func() (*io.SectionReader, error) { return openMember(file, f) }})
+		}
+	}
+	if len(members) == 0 {
+		return unreadable(name, errors.New("the archive holds no " + Extension + " file"))
+	}
+	return members
+}
+
+func unreadable(name string, err error) []Member {
+	return []Member{{Name: name, Open: func() (*io.SectionReader, error) { return nil, err }}}
+}
+
+func openMember(archive *io.SectionReader, f *zip.File) (*io.SectionReader, error) {
+	if f.Method == zip.Store && f.CompressedSize64 <= uint64(archive.Size()) {
+		offset, err := f.DataOffset()
+		return io.NewSectionReader(archive, offset, int64(f.CompressedSize64)), err
+	}
+	if f.UncompressedSize64 > maxInflated {
+		return nil, fmt.Errorf("it is compressed and over %d MiB: unpack the archive, and verify the folder", maxInflated>>20)
+	}
+	data := make([]byte, f.UncompressedSize64)
+	packed, err := f.Open()
+	if err == nil {
+		defer packed.Close()
+		_, err = io.ReadFull(packed, data)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("it cannot be unpacked: %w", err)
+	}
+	return io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))), nil
+}

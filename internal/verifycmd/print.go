@@ -1,0 +1,56 @@
+package verifycmd
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"countersign/evidence/visible"
+	"countersign/verify"
+)
+
+func asJSON(file string, r *verify.Report) ([]byte, error) {
+	line, err := json.Marshal(struct {
+		File string `json:"file"`
+		*verify.Report
+	}{file, r}, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
+	return append(line, '\n'), err
+}
+
+func asText(file string, r *verify.Report) []byte {
+	var out bytes.Buffer
+	fmt.Fprintf(&out, "%s: ", visible.Line(file))
+	switch r.Verdict {
+	case verify.Verified:
+		name := "case " + visible.Line(r.Case)
+		if r.Erased {
+			name = "an erased case"
+		}
+		fmt.Fprintf(&out, "verified (%s of %s, exported %s)\n", name, visible.Line(r.Origin), r.Exported.UTC().Format(time.RFC3339))
+	case verify.Untrusted:
+		out.WriteString("untrusted (intact, but anyone could have made it: give --key or --trust)\n")
+	case verify.Failed:
+		out.WriteString("FAILED\n")
+		for _, name := range verify.Names {
+			for _, problem := range r.Checks[name].Problems {
+				fmt.Fprintf(&out, "  %s: %s\n", name, visible.Line(problem))
+			}
+		}
+	}
+	return out.Bytes()
+}
+
+func (o options) printTotals(out io.Writer, counts map[verify.Verdict]int) (err error) {
+	verified, failed, untrusted := counts[verify.Verified], counts[verify.Failed], counts[verify.Untrusted]
+	if all := verified + failed + untrusted; all > 1 {
+		_, err = fmt.Fprintf(out, "%d bundles: %d verified, %d failed, %d untrusted\n", all, verified, failed, untrusted)
+	}
+	if err == nil && failed+untrusted > 0 && o.report+o.extract != "" {
+		_, err = fmt.Fprintln(out, "Contents are reported and extracted only from verified bundles.")
+	}
+	return err
+}

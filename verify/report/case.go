@@ -1,0 +1,93 @@
+package report
+
+import (
+	"slices"
+
+	"countersign/approvals"
+	"countersign/evidence"
+	"countersign/evidence/history"
+	"countersign/verify"
+)
+
+// A caseView is a verified bundle, arranged for the templates.
+type caseView struct {
+	*verify.Report
+	Root         *history.Stream
+	Purpose      string
+	Stamps       int // that the bundle carries, whoever made them
+	Proposals    []proposalView
+	OtherAnswers []answerView // behind no proposal
+	Runs         []runView
+	Documents    []Document
+	Authority    []proposalView // the built-in action that erased the case
+	FirstAdmins  []signerView
+	FirstPolicy  evidence.Digest
+}
+
+func newCaseView(r *verify.Report) *caseView {
+	export := r.Export.Content.(*evidence.Export)
+	view := &caseView{Report: r, Root: r.World[r.Export.Stream], Purpose: export.Purpose, Stamps: len(export.Stamps), Documents: Documents(r)}
+	if policy := r.World.Stream(evidence.PolicyStream).Policy; policy != nil {
+		view.FirstPolicy = evidence.OfPolicy.Sum([]byte(policy.Versions[0].Content.Text))
+	}
+	for _, id := range history.Closure(r.World, view.Root) {
+		s := r.World.Stream(id)
+		for i := 0; s.Person != nil && i < len(s.Person.Passkeys); i++ {
+			if key := &s.Person.Passkeys[i]; key.Invited {
+				view.FirstAdmins = append(view.FirstAdmins, signerView{s.Person, key})
+			}
+		}
+		if r.Erased && s.Case != nil && erases(s.Case, view.Root.ID) {
+			view.Authority = append(view.Authority, newProposalView(r, s.Case, s.Case.Proposals[0]))
+		}
+	}
+	if c := view.Root.Case; c != nil {
+		view.addCase(c)
+	}
+	return view
+}
+
+func erases(c *history.Case, stream evidence.StreamID) bool {
+	if len(c.Proposals) != 1 {
+		return false
+	}
+	effects, _ := approvals.Effects(c.Proposals[0]) // an action with none erased nothing
+	return slices.ContainsFunc(effects, func(e approvals.Effect) bool { return e.Stream == stream })
+}
+
+func (view *caseView) addCase(c *history.Case) {
+	shown := map[evidence.ID]bool{}
+	for _, p := range c.Proposals {
+		view.Proposals = append(view.Proposals, newProposalView(view.Report, c, p))
+		for _, id := range slices.Concat(p.Answers, p.Replies()) {
+			shown[id] = true
+		}
+	}
+	for _, a := range c.Answers {
+		if !shown[a.ID] {
+			view.OtherAnswers = append(view.OtherAnswers, newAnswerView(view.World, c, a, notes{}))
+		}
+	}
+	for _, run := range c.Runs {
+		view.Runs = append(view.Runs, newRunView(run))
+	}
+}
+
+type runView struct {
+	*history.Run
+	Model              string
+	Observed, Reported int
+}
+
+func newRunView(run *history.Run) runView {
+	manifest, _ := run.ParseManifest() // the oracle check has parsed it
+	view := runView{Run: run, Model: manifest.Model}
+	for step := range run.Backward() {
+		if step.Observed {
+			view.Observed++
+		} else {
+			view.Reported++
+		}
+	}
+	return view
+}
