@@ -4,7 +4,6 @@ import (
 	"context"
 	"database/sql"
 	"math"
-	"strconv"
 	"strings"
 
 	"countersign/evidence"
@@ -35,7 +34,7 @@ func (q *query) where(condition string, args ...any) {
 
 // like makes a LIKE pattern that finds text as it is, whatever it holds.
 func like(text string) string {
-	return "%" + strings.NewReplacer(`\`, `\\`, "%", `\%`, "_", `\_`, "\x00", "").Replace(text) + "%"
+	return "%" + strings.NewReplacer(`\`, `\\`, "%", `\%`, "_", `\_`).Replace(text) + "%"
 }
 
 // hasLine requires that a column made by lines has one of the items.
@@ -57,8 +56,8 @@ func (q *query) newestFirst(after Cursor) string {
 }
 
 func (s *Store) list(ctx context.Context, selection string, q query, order string, limit int) (items []Listed, err error) {
-	text := "SELECT " + selection + " WHERE " + strings.Join(q.conditions, " AND ") + " ORDER BY " + order + " LIMIT " + strconv.Itoa(limit)
-	err = s.each(ctx, text, q.args, func(rows *sql.Rows) error {
+	statement := "SELECT " + selection + " WHERE " + strings.Join(q.conditions, " AND ") + " ORDER BY " + order + " LIMIT ?"
+	err = s.each(ctx, statement, append(q.args, max(limit, 0)), func(rows *sql.Rows) error {
 		var item Listed
 		var id sql.RawBytes
 		err := rows.Scan(&id, &item.Cursor.Due, &item.Cursor.Index)

@@ -11,12 +11,6 @@ import (
 	"countersign/evidence"
 )
 
-// Head returns the end of the log.
-func (s *Store) Head(ctx context.Context) (h Head, err error) {
-	_, err = s.row(ctx, selectHead, nil, &h.Size, &h.Checkpoint, &h.LogTime, &h.WallTime)
-	return h, err
-}
-
 // A Row is a record as it is stored, unchecked.
 type Row struct {
 	Index    int64

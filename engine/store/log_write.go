@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"errors"
 	"math/bits"
 	"strings"
 
@@ -10,27 +9,6 @@ import (
 
 	"countersign/evidence"
 )
-
-// Head is the end of the log.
-type Head struct {
-	Size       int64
-	Checkpoint []byte
-	LogTime    evidence.Time // of the last record
-	WallTime   evidence.Time // what the machine's clock said then
-}
-
-const selectHead = "SELECT size, checkpoint, log_time, wall_time FROM head"
-
-// Head returns the end of the log as this transaction finds it.
-func (tx *Tx) Head() (h Head, err error) {
-	_, err = tx.row(selectHead, nil, &h.Size, &h.Checkpoint, &h.LogTime, &h.WallTime)
-	return h, err
-}
-
-// SetHead moves the end of the log.
-func (tx *Tx) SetHead(h Head) error {
-	return tx.exec("UPDATE head SET size = ?, checkpoint = ?, log_time = ?, wall_time = ?", h.Size, h.Checkpoint, int64(h.LogTime), int64(h.WallTime))
-}
 
 // A Leaf is a record with the tree hashes that it completes.
 type Leaf struct {
@@ -78,25 +56,17 @@ type Document struct {
 
 // AddDocument stores a document, unless its source already has it.
 func (tx *Tx) AddDocument(d Document) error {
-	return tx.exec("INSERT INTO documents VALUES (?, ?, ?) ON CONFLICT DO NOTHING", d.Source[:], d.Digest[:], d.Data)
+	return tx.exec("INSERT INTO documents VALUES (?, ?, ?) ON CONFLICT DO NOTHING", d.Source, d.Digest, present(d.Data))
 }
 
 // Erase removes a stream's documents, and its bodies before a position.
 func (tx *Tx) Erase(stream evidence.StreamID, before int64) error {
-	return errors.Join(
-		tx.exec("UPDATE records SET body = NULL WHERE stream = ? AND position < ?", stream[:], before),
-		tx.exec("DELETE FROM documents WHERE stream = ?", stream[:]),
-	)
+	if err := tx.exec("UPDATE records SET body = NULL WHERE stream = ? AND position < ?", stream, before); err != nil {
+		return err
+	}
+	return tx.exec("DELETE FROM documents WHERE stream = ?", stream)
 }
 
-// Scrub removes what an erasure leaves behind in the write-ahead log.
-func (s *Store) Scrub(ctx context.Context) error {
-	s.writing.Lock()
-	defer s.writing.Unlock()
-	var busy, frames, moved int
-	err := s.db.QueryRowContext(ctx, "PRAGMA wal_checkpoint(TRUNCATE)").Scan(&busy, &frames, &moved)
-	if err == nil && busy != 0 {
-		return errors.New("a long read keeps the write-ahead log from being emptied")
-	}
-	return err
-}
+// Scrub clears away what an erasure leaves behind: SQLite's write-ahead log, or
+// PostgreSQL's dead rows.
+func (s *Store) Scrub(ctx context.Context) error { return s.dialect.scrub(ctx, s) }

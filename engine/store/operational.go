@@ -17,18 +17,18 @@ type Reply struct {
 
 // HasReply reports whether an idempotency key has been used.
 func (tx *Tx) HasReply(scope evidence.Digest) (bool, error) {
-	return tx.row("SELECT 1 FROM replies WHERE scope = ?", []any{scope[:]}, new(int))
+	return tx.row("SELECT 1 FROM replies WHERE scope = ?", []any{scope}, new(int))
 }
 
 // AddReply uses up an idempotency key.
 func (tx *Tx) AddReply(r Reply) error {
-	return tx.exec("INSERT INTO replies VALUES (?, ?, ?, ?, ?, ?)", r.Scope[:], r.Request[:], r.First, r.Last, number(r.Unchanged), r.Checkpoint)
+	return tx.exec("INSERT INTO replies VALUES (?, ?, ?, ?, ?, ?)", r.Scope, r.Request, r.First, r.Last, r.Unchanged, r.Checkpoint)
 }
 
 // Reply returns what an idempotency key was used for.
 func (s *Store) Reply(ctx context.Context, scope evidence.Digest) (r Reply, found bool, err error) {
 	found, err = s.row(ctx, "SELECT request, first_idx, last_idx, unchanged, checkpoint FROM replies WHERE scope = ?",
-		[]any{scope[:]}, fixed(r.Request[:]), &r.First, &r.Last, &r.Unchanged, &r.Checkpoint)
+		[]any{scope}, fixed(r.Request[:]), &r.First, &r.Last, &r.Unchanged, &r.Checkpoint)
 	return r, found, err
 }
 
@@ -41,17 +41,17 @@ type Ticket struct {
 // AddTicket stores a ticket, and drops those that have expired.
 func (s *Store) AddTicket(ctx context.Context, digest evidence.Digest, t Ticket) error {
 	return s.Write(ctx, func(tx *Tx) error {
-		if err := tx.exec("DELETE FROM tickets WHERE expires <= ?", int64(t.Issued)); err != nil {
+		if err := tx.exec("DELETE FROM tickets WHERE expires <= ?", t.Issued); err != nil {
 			return err
 		}
-		return tx.exec("INSERT INTO tickets VALUES (?, ?, ?, ?)", digest[:], t.Person[:], int64(t.Issued), int64(t.Expires))
+		return tx.exec("INSERT INTO tickets VALUES (?, ?, ?, ?)", digest, t.Person, t.Issued, t.Expires)
 	})
 }
 
 // Ticket returns a ticket that has not expired.
 func (s *Store) Ticket(ctx context.Context, digest evidence.Digest, now evidence.Time) (t Ticket, found bool, err error) {
 	found, err = s.row(ctx, "SELECT person, issued, expires FROM tickets WHERE digest = ? AND expires > ?",
-		[]any{digest[:], int64(now)}, fixed(t.Person[:]), &t.Issued, &t.Expires)
+		[]any{digest, now}, fixed(t.Person[:]), &t.Issued, &t.Expires)
 	return t, found, err
 }
 
@@ -59,7 +59,7 @@ func (s *Store) Ticket(ctx context.Context, digest evidence.Digest, now evidence
 func (s *Store) TakeTicket(ctx context.Context, digest evidence.Digest, now evidence.Time) (t Ticket, found bool, err error) {
 	err = s.Write(ctx, func(tx *Tx) (err error) {
 		found, err = tx.row("DELETE FROM tickets WHERE digest = ? AND expires > ? RETURNING person, issued, expires",
-			[]any{digest[:], int64(now)}, fixed(t.Person[:]), &t.Issued, &t.Expires)
+			[]any{digest, now}, fixed(t.Person[:]), &t.Issued, &t.Expires)
 		return err
 	})
 	return t, found && err == nil, err

@@ -19,7 +19,7 @@ func newTable(name, columns string) *table {
 	columns = "idx, stream, " + columns
 	names := strings.Split(columns, ", ")
 	var updates []string
-	for _, column := range names[2:] {
+	for _, column := range names[1:] {
 		updates = append(updates, column+" = excluded."+column)
 	}
 	return &table{name, columns, "INSERT INTO " + name + " (" + columns + ") VALUES (?" + strings.Repeat(", ?", len(names)-1) +
@@ -54,7 +54,7 @@ const (
 // before. States share what has not changed, which makes this cheap.
 func project(before, after *history.Stream) (rows []projected) {
 	add := func(t *table, index int64, values ...any) {
-		rows = append(rows, projected{t, append([]any{index, after.ID[:]}, values...)})
+		rows = append(rows, projected{t, arguments(append([]any{index, after.ID[:]}, values...))})
 	}
 	if after.Erasure != nil && after.Erasure.Content.Case == after.ID {
 		add(casesTable, after.First.Index, "", "", "", "", int64(after.First.Time), number(false), number(true))
@@ -124,13 +124,6 @@ func proposalValues(c *history.Case, p *history.Proposal) []any {
 
 // lines puts each item between line breaks, so that a query can match one whole.
 func lines(items []string) string { return "\n" + strings.Join(items, "\n") + "\n" }
-
-func number(b bool) int64 {
-	if b {
-		return 1
-	}
-	return 0
-}
 
 // Project brings the projections from one state of a stream to a later one.
 func (tx *Tx) Project(before, after *history.Stream) error {

@@ -1,5 +1,18 @@
 // Package store holds all of Countersign's SQL: the log, its projections, and
-// the operational tables.
+// the operational tables, on SQLite or PostgreSQL.
+//
+// A query is written once, for both. Read with [Store.each] or [Store.row], and
+// write with [Tx.exec] or [Tx.row] inside [Store.Write]; operational.go has short
+// examples. Then:
+//
+//   - Write ? for each argument. Pass ids, digests, times and booleans as they are.
+//   - Scan an id or digest with fixed(id[:]).
+//   - Columns are integers, text or bytes. A boolean is 0 or 1.
+//   - LIKE ignores case on SQLite alone, so compare lower case with lower case.
+//   - Name every subquery in FROM, and CAST(sum(x) AS BIGINT).
+//   - A new table needs a migration of the same name in each folder of migrations.
+//     Backups and moves find it by themselves. If it is derived from the log, add
+//     it to projection.go, which also gets it audited and rebuilt.
 package store
 
 import (
@@ -8,79 +21,41 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"io/fs"
-	"net/url"
-	"os"
-	"path/filepath"
-	"runtime"
 	"sync"
-
-	"github.com/pressly/goose/v3"
-	_ "modernc.org/sqlite" // the driver
-
-	"countersign/migrations"
 )
 
 // A Store is one database. Reads run in parallel, and writes one at a time on a
 // connection of their own.
 type Store struct {
-	db    *sql.DB
-	reads sync.Map // query text to *sql.Stmt
+	db       *sql.DB
+	dialect  *dialect
+	reads    sync.Map // query text to *sql.Stmt
+	snapshot *sql.Tx  // if set, every read goes through it
 
 	writing sync.Mutex
 	writer  *Tx // nil until the first write, and after a failed one
 }
 
-// Open opens the SQLite file at path, creating and migrating it as needed.
-func Open(ctx context.Context, path string) (*Store, error) {
-	path, err := filepath.Abs(path)
-	if err != nil {
-		return nil, err
+// ErrUnavailable marks a failure that says nothing against the stored data, and
+// that may pass: a full disk, a lost connection, a lock that was held too long.
+// A write that fails with it may or may not have been committed.
+var ErrUnavailable = errors.New("the database is unavailable")
+
+// Open opens a SQLite file or a postgres:// URL, creating and migrating the
+// schema as needed.
+func Open(ctx context.Context, location string) (*Store, error) {
+	s := &Store{dialect: &sqliteDialect}
+	if IsPostgres(location) {
+		s.dialect = &postgresDialect
 	}
-	// SQLite gives its WAL the mode of the file, so this keeps both private.
-	if file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL, 0o600); err == nil {
-		_ = file.Close() // nothing was written
+	var err error
+	if s.db, err = s.dialect.open(location); err != nil {
+		return nil, fmt.Errorf("open %s: %w", Describe(location), err)
 	}
-	settings := url.Values{"_pragma": {
-		"busy_timeout(30000)",
-		"page_size(8192)",   // holds records of about 1 KB with little waste
-		"synchronous(FULL)", // a commit is on disk before anyone hears of it
-		"secure_delete(ON)", // an erased body must not linger in a free page
-	}}
-	db, err := sql.Open("sqlite", "file:"+(&url.URL{Path: filepath.ToSlash(path)}).EscapedPath()+"?"+settings.Encode())
-	if err != nil {
-		return nil, err
-	}
-	connections := 2*runtime.GOMAXPROCS(0) + 4
-	db.SetMaxOpenConns(connections)
-	db.SetMaxIdleConns(connections)
-	s := &Store{db: db}
 	if err := s.migrate(ctx); err != nil {
-		return nil, errors.Join(fmt.Errorf("open %s: %w", path, err), db.Close())
+		return nil, errors.Join(fmt.Errorf("open %s: %w", Describe(location), err), s.db.Close())
 	}
 	return s, nil
-}
-
-func (s *Store) migrate(ctx context.Context) error {
-	if _, err := s.db.ExecContext(ctx, "PRAGMA journal_mode = WAL"); err != nil {
-		return err
-	}
-	files, err := fs.Sub(migrations.Files, "sqlite")
-	if err != nil {
-		return err
-	}
-	provider, err := goose.NewProvider(goose.DialectSQLite3, s.db, files)
-	if err != nil {
-		return err
-	}
-	if _, err := provider.Up(ctx); err != nil {
-		return err
-	}
-	current, known, err := provider.GetVersions(ctx)
-	if err == nil && current > known {
-		return fmt.Errorf("the store has schema %d, from a later version of Countersign than this one (%d)", current, known)
-	}
-	return err
 }
 
 // Close waits for the write in progress, and closes the database.
@@ -91,17 +66,36 @@ func (s *Store) Close() error {
 	return s.db.Close()
 }
 
+// Snapshot calls read with a Store that shows one moment, whatever is written
+// meanwhile. That Store is for one goroutine, and only reads.
+func (s *Store) Snapshot(ctx context.Context, read func(*Store) error) error {
+	if s.snapshot != nil {
+		return read(s)
+	}
+	tx, err := s.db.BeginTx(ctx, &sql.TxOptions{Isolation: s.dialect.snapshot, ReadOnly: true})
+	if err != nil {
+		return s.dialect.classify(err)
+	}
+	defer func() { _ = tx.Rollback() }() // it wrote nothing
+	return read(&Store{dialect: s.dialect, snapshot: tx})
+}
+
 // NamingSecret returns the secret under which names become stream ids. The
 // first call makes it.
 func (s *Store) NamingSecret(ctx context.Context) (secret []byte, err error) {
-	found, err := s.row(ctx, "SELECT secret FROM naming", nil, &secret)
+	const query = "SELECT secret FROM naming"
+	found, err := s.row(ctx, query, nil, &secret)
 	if err != nil || found {
 		return secret, err
 	}
 	err = s.Write(ctx, func(tx *Tx) error {
-		return tx.exec("INSERT INTO naming SELECT 1, ? FROM head WHERE size = 0", []byte(rand.Text()))
+		err := tx.exec("INSERT INTO naming SELECT 1, ? FROM head WHERE size = 0 ON CONFLICT DO NOTHING", []byte(rand.Text()))
+		if err == nil {
+			found, err = tx.row(query, nil, &secret)
+		}
+		return err
 	})
-	if found, _ = s.row(ctx, "SELECT secret FROM naming", nil, &secret); err == nil && !found {
+	if err == nil && !found {
 		err = errors.New("the store has lost its naming secret: restore it from a backup")
 	}
 	return secret, err
@@ -110,25 +104,39 @@ func (s *Store) NamingSecret(ctx context.Context) (secret []byte, err error) {
 // each runs a query and calls visit for each row. Visit must not use the store:
 // it holds one of the few connections.
 func (s *Store) each(ctx context.Context, query string, args []any, visit func(*sql.Rows) error) error {
+	bounded, cancel := s.dialect.bound(ctx)
+	defer cancel()
+	var rows *sql.Rows
+	var err error
+	if s.snapshot != nil {
+		rows, err = s.snapshot.QueryContext(ctx, s.dialect.bind(query), arguments(args)...)
+	} else {
+		rows, err = s.query(bounded, query, args)
+	}
+	if err != nil {
+		return s.dialect.classify(err)
+	}
+	defer func() { _ = rows.Close() }() // Err has what Close would say
+	for rows.Next() {
+		if err := visit(rows); err != nil {
+			return errors.Join(err, s.dialect.classify(rows.Err()))
+		}
+	}
+	return errors.Join(s.dialect.classify(rows.Err()), ctx.Err())
+}
+
+func (s *Store) query(ctx context.Context, query string, args []any) (*sql.Rows, error) {
 	prepared, ok := s.reads.Load(query)
 	if !ok {
-		stmt, err := s.db.PrepareContext(ctx, query)
+		stmt, err := s.db.PrepareContext(ctx, s.dialect.bind(query))
 		if err != nil {
-			return err
+			return nil, err
 		}
 		if prepared, ok = s.reads.LoadOrStore(query, stmt); ok {
 			_ = stmt.Close() // another goroutine was first
 		}
 	}
-	// Queries are short, and watching a context costs a goroutine for each.
-	rows, err := prepared.(*sql.Stmt).QueryContext(context.WithoutCancel(ctx), args...)
-	if err != nil {
-		return err
-	}
-	for err == nil && rows.Next() {
-		err = visit(rows)
-	}
-	return errors.Join(err, rows.Err(), rows.Close(), ctx.Err())
+	return prepared.(*sql.Stmt).QueryContext(ctx, arguments(args)...)
 }
 
 // row scans a query's only row, if it has one.
@@ -138,16 +146,4 @@ func (s *Store) row(ctx context.Context, query string, args []any, into ...any) 
 		return rows.Scan(into...)
 	})
 	return found, err
-}
-
-// fixed scans a BLOB into an array.
-type fixed []byte
-
-func (f fixed) Scan(value any) error {
-	data, ok := value.([]byte)
-	if !ok || len(data) != len(f) {
-		return fmt.Errorf("a stored id or digest does not have %d bytes", len(f))
-	}
-	copy(f, data)
-	return nil
 }

@@ -11,7 +11,11 @@ import (
 // other processes respect too.
 type Tx struct {
 	conn     *sql.Conn
+	dialect  *dialect
 	prepared map[string]*sql.Stmt
+	// err is the first failure, after which nothing else runs. SQLite may have
+	// rolled back by itself, and would then commit each later statement alone.
+	err error
 }
 
 // Write runs change in one transaction, and returns once that is durable. It
@@ -19,25 +23,45 @@ type Tx struct {
 func (s *Store) Write(ctx context.Context, change func(*Tx) error) error {
 	s.writing.Lock()
 	defer s.writing.Unlock()
-	if s.writer == nil {
-		conn, err := s.db.Conn(ctx)
-		if err != nil {
-			return err
+	committed := false
+	defer func() {
+		if !committed {
+			s.dropWriter()
 		}
-		s.writer = &Tx{conn: conn, prepared: map[string]*sql.Stmt{}}
+	}()
+	if err := s.begin(ctx); err != nil {
+		return err
 	}
-	tx := s.writer
-	err := tx.exec("BEGIN IMMEDIATE")
-	if err == nil {
-		err = change(tx)
+	if err := change(s.writer); err != nil {
+		return err
 	}
-	if err == nil {
-		err = tx.exec("COMMIT")
-	}
-	if err != nil {
+	err := s.writer.exec("COMMIT")
+	committed = err == nil
+	return err
+}
+
+// begin tries again on a new connection, since the server may have closed the
+// old one while it was idle.
+func (s *Store) begin(ctx context.Context) error {
+	if s.writer != nil {
+		if s.writer.begin() == nil {
+			return nil
+		}
 		s.dropWriter()
 	}
-	return err
+	conn, err := s.db.Conn(ctx)
+	if err != nil {
+		return s.dialect.classify(err)
+	}
+	s.writer = &Tx{conn: conn, dialect: s.dialect, prepared: map[string]*sql.Stmt{}}
+	return s.writer.begin()
+}
+
+func (tx *Tx) begin() error {
+	return tx.attempt(func(ctx context.Context) error {
+		_, err := tx.conn.ExecContext(ctx, tx.dialect.begin)
+		return err
+	})
 }
 
 // dropWriter discards the write connection, and with it any open transaction,
@@ -49,34 +73,51 @@ func (s *Store) dropWriter() {
 	for _, stmt := range s.writer.prepared {
 		_ = stmt.Close()
 	}
-	_ = s.writer.conn.Raw(func(any) error { return driver.ErrBadConn })
+	discard(s.writer.conn)
 	s.writer = nil
 }
 
-func (tx *Tx) statement(query string) (stmt *sql.Stmt, err error) {
-	if stmt = tx.prepared[query]; stmt == nil {
-		if stmt, err = tx.conn.PrepareContext(context.Background(), query); err == nil {
+// discard closes a connection in place of returning it to the pool.
+func discard(conn *sql.Conn) { _ = conn.Raw(func(any) error { return driver.ErrBadConn }) }
+
+func (tx *Tx) attempt(do func(context.Context) error) error {
+	if tx.err == nil {
+		ctx, cancel := tx.dialect.bound(context.Background())
+		defer cancel()
+		tx.err = tx.dialect.classify(do(ctx))
+	}
+	return tx.err
+}
+
+func (tx *Tx) run(query string, use func(context.Context, *sql.Stmt) error) error {
+	return tx.attempt(func(ctx context.Context) (err error) {
+		stmt := tx.prepared[query]
+		if stmt == nil {
+			if stmt, err = tx.conn.PrepareContext(ctx, tx.dialect.bind(query)); err != nil {
+				return err
+			}
 			tx.prepared[query] = stmt
 		}
-	}
-	return stmt, err
+		return use(ctx, stmt)
+	})
 }
 
+// exec runs a statement.
 func (tx *Tx) exec(query string, args ...any) error {
-	stmt, err := tx.statement(query)
-	if err == nil {
-		_, err = stmt.Exec(args...)
-	}
-	return err
+	return tx.run(query, func(ctx context.Context, stmt *sql.Stmt) error {
+		_, err := stmt.ExecContext(ctx, arguments(args)...)
+		return err
+	})
 }
 
+// row scans a query's only row, if it has one.
 func (tx *Tx) row(query string, args []any, into ...any) (found bool, err error) {
-	stmt, err := tx.statement(query)
-	if err == nil {
-		err = stmt.QueryRow(args...).Scan(into...)
-	}
-	if errors.Is(err, sql.ErrNoRows) {
-		return false, nil
-	}
-	return err == nil, err
+	err = tx.run(query, func(ctx context.Context, stmt *sql.Stmt) error {
+		err := stmt.QueryRowContext(ctx, arguments(args)...).Scan(into...)
+		if found = err == nil; errors.Is(err, sql.ErrNoRows) {
+			return nil
+		}
+		return err
+	})
+	return found, err
 }

@@ -26,9 +26,10 @@ CREATE TABLE head (
     size       INTEGER NOT NULL,
     checkpoint BLOB    NOT NULL,
     log_time   INTEGER NOT NULL,
-    wall_time  INTEGER NOT NULL
+    wall_time  INTEGER NOT NULL,
+    frozen     TEXT    NOT NULL -- why the log must not grow here, or empty
 ) STRICT;
-INSERT INTO head VALUES (1, 0, x'', 0, 0);
+INSERT INTO head VALUES (1, 0, x'', 0, 0, '');
 
 -- Names become stream ids under this secret, so ids say nothing of names.
 CREATE TABLE naming (

@@ -1,0 +1,36 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+
+	"github.com/pressly/goose/v3"
+)
+
+// A dialect is all that differs between the two databases.
+type dialect struct {
+	open func(location string) (*sql.DB, error)
+	// prepare readies the database for migration, and keeps other processes from
+	// migrating it until done is called.
+	prepare func(ctx context.Context, db *sql.DB) (done func(), err error)
+	goose   goose.Dialect
+	folder  string // of its migrations
+	tables  string // the query that lists the schema's tables
+
+	begin    string // starts a transaction that holds the only write lock
+	snapshot sql.IsolationLevel
+	bind     func(query string) string // rewrites ? placeholders
+	// bound gives the context for one statement, which does not end with the caller's.
+	bound     func(context.Context) (context.Context, context.CancelFunc)
+	transient func(error) bool
+	scrub     func(context.Context, *Store) error
+}
+
+// classify marks a driver's error with ErrUnavailable if it may pass.
+func (d *dialect) classify(err error) error {
+	if err != nil && d.transient(err) {
+		return fmt.Errorf("%w: %w", ErrUnavailable, err)
+	}
+	return err
+}

@@ -1,0 +1,81 @@
+package store_test
+
+import (
+	"math"
+	"slices"
+	"testing"
+
+	"countersign/engine/ledger/ledgertest"
+	"countersign/engine/store"
+	"countersign/evidence"
+)
+
+func ids(items []store.Listed) (list []evidence.ID) {
+	for _, item := range items {
+		list = append(list, item.ID)
+	}
+	return list
+}
+
+func TestProposalFilters(t *testing.T) {
+	l := ledgertest.New(t)
+	a, b, c := l.AddLoan("Åsa_100%", 0), l.AddLoan("nul\x00?'", 0), l.AddLoan("åsa-1000", 0)
+	signer := evidence.Actor{Kind: evidence.ByPerson, Stream: evidence.NewStreamID()}
+	l.Append(c.Case, &evidence.End{Proposal: c.Proposal, Status: evidence.Withdrawn})
+	l.Append(b.Case, &evidence.Case{Name: "nul\x00?'", Due: 1})
+	all := []evidence.ID{c.Proposal, b.Proposal, a.Proposal}
+	for name, test := range map[string]struct {
+		filter store.ProposalFilter
+		want   []evidence.ID
+	}{
+		"all":        {store.ProposalFilter{NotSignedBy: signer.Stream}, all},
+		"case":       {store.ProposalFilter{Case: b.Case}, all[1:2]},
+		"status":     {store.ProposalFilter{Status: evidence.Pending, Agent: "agent", Action: "loan.approve"}, all[1:]},
+		"any case":   {store.ProposalFilter{Search: "ÅSA"}, []evidence.ID{c.Proposal, a.Proposal}},
+		"wildcards":  {store.ProposalFilter{Search: "_100%"}, all[2:]},
+		"NUL":        {store.ProposalFilter{Search: "l\x00?'"}, all[1:2]},
+		"bad UTF-8":  {store.ProposalFilter{Agent: "\xff"}, nil},
+		"seat":       {store.ProposalFilter{Seats: []string{"x", "underwriter"}}, all},
+		"other seat": {store.ProposalFilter{Seats: []string{"Underwriter", "under"}}, nil},
+		"no seat":    {store.ProposalFilter{Seats: []string{}}, nil},
+		"flagged":    {store.ProposalFilter{Flagged: true}, nil},
+		"by due":     {store.ProposalFilter{ByDue: true}, []evidence.ID{b.Proposal, a.Proposal, c.Proposal}},
+	} {
+		var got []evidence.ID
+		for after := (store.Cursor{}); ; {
+			page, err := l.Store.Proposals(t.Context(), test.filter, after, 2)
+			if err != nil {
+				t.Fatalf("%s: %v", name, err)
+			}
+			if got = append(got, ids(page)...); len(page) < 2 {
+				break
+			}
+			after = page[1].Cursor
+		}
+		if !slices.Equal(got, test.want) {
+			t.Errorf("%s: got %v, want %v", name, got, test.want)
+		}
+	}
+	if overdue, err := l.Store.Overdue(t.Context(), math.MaxInt64, 9); err != nil || !slices.Equal(ids(overdue), []evidence.ID{a.Proposal, b.Proposal}) {
+		t.Errorf("overdue: %v, %v", overdue, err)
+	}
+}
+
+func TestCasesAndRunsOfAnAgent(t *testing.T) {
+	l := ledgertest.New(t)
+	old, erased, empty := l.AddLoan("old", 0), l.AddLoan("erased", 0), evidence.NewStreamID()
+	l.Append(empty, &evidence.Case{Name: "empty"})
+	l.Erase(erased)
+	if err := l.Store.Scrub(t.Context()); err != nil {
+		t.Error(err)
+	}
+	for agent, want := range map[string][]evidence.StreamID{"": {empty, erased.Case, old.Case}, "agent": {old.Case}, "other": nil} {
+		cases, err := l.Store.Cases(t.Context(), agent, store.Cursor{}, 9)
+		if err != nil || !slices.EqualFunc(cases, want, func(c store.Listed, id evidence.StreamID) bool { return c.ID.Stream() == id }) {
+			t.Errorf("cases of %q: %v, %v", agent, cases, err)
+		}
+	}
+	if runs, err := l.Store.Runs(t.Context(), "agent", evidence.StreamID{}, store.Cursor{}, 9); err != nil || !slices.Equal(ids(runs), []evidence.ID{old.Run}) {
+		t.Errorf("runs: %v, %v", runs, err)
+	}
+}
