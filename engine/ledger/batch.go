@@ -31,6 +31,13 @@ type batch struct {
 
 type change struct{ before, after *history.Stream }
 
+// A misfit is a record that its stream refuses. It spoils the batch, whose states
+// have taken in part of its job.
+type misfit struct {
+	job *job
+	error
+}
+
 func newBatch(ctx context.Context, l *Ledger, tx *store.Tx) *batch {
 	b := &batch{
 		ctx: ctx, ledger: l, tx: tx, time: l.Now(), size: l.edge.size, edge: l.edge,
@@ -53,7 +60,13 @@ func (b *batch) write(jobs []*job) error {
 		}
 	}
 	if len(b.leaves) > 0 {
-		if err := errors.Join(b.tx.Append(b.leaves), b.project(), b.sign()); err != nil {
+		if err := b.tx.Append(b.leaves); err != nil {
+			return err
+		}
+		if err := b.project(); err != nil {
+			return err
+		}
+		if err := b.sign(); err != nil {
 			return err
 		}
 	}
@@ -99,12 +112,17 @@ func (b *batch) confirm(j *job) error {
 		if err != nil {
 			return err
 		}
-		if now.Revision != seen.Revision {
+		// A stream that is read again after an erasure counts its revisions afresh.
+		if now.Revision != seen.Revision || (now.Erasure == nil) != (seen.Erasure == nil) {
 			return errConflict
 		}
 	}
 	for _, c := range j.tx.conditions {
-		if now, err := b.stream(c.stream); err != nil || !c.holds(now) {
+		now, err := b.stream(c.stream)
+		if err != nil {
+			return err
+		}
+		if !c.holds(now) {
 			return errConflict
 		}
 	}
@@ -122,7 +140,7 @@ func (b *batch) add(j *job) error {
 		return nil
 	}
 	for _, a := range j.tx.appends {
-		r, err := b.seal(a)
+		r, err := b.seal(j, a)
 		if err != nil {
 			return err
 		}
@@ -137,7 +155,7 @@ func (b *batch) add(j *job) error {
 }
 
 // seal gives a draft its place in its stream and in the tree.
-func (b *batch) seal(a appended) (*evidence.Record, error) {
+func (b *batch) seal(j *job, a appended) (*evidence.Record, error) {
 	relies := make([]evidence.Head, len(a.relies))
 	for i, id := range a.relies {
 		s, err := b.stream(id)
@@ -157,7 +175,7 @@ func (b *batch) seal(a appended) (*evidence.Record, error) {
 	}
 	r := a.draft.Seal(b.size, b.time, c.after.Head, relies)
 	if err := c.after.Apply(r); err != nil {
-		return nil, fmt.Errorf("a command made a %s record that its stream refuses: %w", r.Kind, err)
+		return nil, &misfit{j, fmt.Errorf("a command made a %s record that its stream refuses: %w", r.Kind, err)}
 	}
 	hashes, err := tlog.StoredHashes(b.size, r.RawHeader, b.hashes)
 	for i, hash := range hashes {

@@ -10,7 +10,9 @@ import (
 
 // A Clock gives log time. It follows the wall clock forwards. When the wall
 // clock is behind, it goes on from where it was at the pace of the monotonic
-// clock, so a jump neither freezes log time nor puts off an expiry.
+// clock, so a jump neither freezes log time nor puts off an expiry. It then
+// yields one part in a thousand, so that small leads, which each restart of a
+// replica with a fast clock would add to, wear off.
 type Clock struct {
 	wall func() time.Time
 
@@ -30,7 +32,8 @@ func (c *Clock) wallTime() evidence.Time { return evidence.TimeOf(c.wall()) }
 func (c *Clock) atLeast(t evidence.Time) evidence.Time {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if now := c.base + evidence.Time(time.Since(c.set).Microseconds()); now >= t {
+	passed := time.Since(c.set)
+	if now := c.base + evidence.Time((passed - passed/1000).Microseconds()); now >= t {
 		return now
 	}
 	c.base, c.set = t, time.Now()

@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
@@ -56,53 +57,62 @@ var (
 	errReplay   = errors.New("the idempotency key is taken")
 )
 
-// optimisticTries is how often a command runs outside the writer.
-const optimisticTries = 3
+const (
+	optimisticTries = 3 // outside the writer
+	maxTries        = optimisticTries + 3
+)
 
 // Do runs a command, and returns once its records are durable. once may be nil.
-func (l *Ledger) Do(ctx context.Context, once *Idempotency, command Command) (*Commit, error) {
-	for try := 0; ; try++ {
-		j := &job{ctx: ctx, once: once, command: command, done: make(chan struct{})}
-		var err error
-		if try < optimisticTries {
-			j.tx, err = l.attempt(ctx, command)
+// After an error that is store.ErrUnavailable they may be durable all the same.
+func (l *Ledger) Do(ctx context.Context, once *Idempotency, command Command) (commit *Commit, err error) {
+	for try := range maxTries {
+		commit, err = l.try(&job{ctx: ctx, once: once, command: command, done: make(chan struct{})}, try)
+		if !errors.Is(err, errConflict) {
+			break
 		}
-		if j.tx != nil && j.tx.rotates() {
-			j.tx = nil // alone in its batch, so that every other record's checkpoint is by the key it knew
+	}
+	if once != nil && (err != nil || len(commit.Records) == 0) {
+		if replayed, replayErr := l.replay(ctx, once); replayed != nil || replayErr != nil {
+			return replayed, replayErr
 		}
-		if j.tx != nil && len(j.tx.appends) == 0 && j.tx.existing == nil {
+	}
+	return commit, err
+}
+
+func (l *Ledger) try(j *job, earlierTries int) (*Commit, error) {
+	if earlierTries < optimisticTries {
+		tx, err := l.attempt(j.ctx, j.command)
+		if err != nil || len(tx.appends) == 0 && tx.existing == nil {
+			// The writer will not check this outcome, and another process may
+			// have written what the first try missed.
+			if earlierTries == 0 {
+				err = cmp.Or(tx.confirm(), err)
+			}
+			if err != nil {
+				return nil, err
+			}
 			return &Commit{}, nil
 		}
-		if err == nil {
-			err = l.submit(j)
-		} else if moved, _ := l.Refresh(ctx); moved && try == 0 {
-			continue // another process may have written what the command missed
+		// A rotation is alone in its batch, so that every other record's
+		// checkpoint is by the key that it knew.
+		if !tx.rotates() {
+			j.tx = tx
 		}
-		if err == nil {
-			return j.commit, nil
-		}
-		if errors.Is(err, errConflict) {
-			continue
-		}
-		if once != nil {
-			if commit, replayErr := l.replay(ctx, once); commit != nil || replayErr != nil {
-				return commit, replayErr
-			}
-		}
+	}
+	if err := l.submit(j); err != nil {
 		return nil, err
 	}
+	return j.commit, nil
+}
+
+func (l *Ledger) newTx(ctx context.Context) *Tx {
+	return &Tx{View: l.View(ctx), own: map[evidence.StreamID]*ownState{}, before: math.MaxInt64}
 }
 
 func (l *Ledger) attempt(ctx context.Context, command Command) (*Tx, error) {
-	tx := &Tx{View: l.View(ctx), own: map[evidence.StreamID]*ownState{}, before: math.MaxInt64}
+	tx := l.newTx(ctx)
 	err := command(tx)
-	if tx.err != nil {
-		return nil, tx.err
-	}
-	if err != nil {
-		return nil, err
-	}
-	return tx, nil
+	return tx, cmp.Or(tx.err, err)
 }
 
 // submit waits for the writer even if the caller has gone: by then the records
@@ -150,5 +160,8 @@ func (l *Ledger) replay(ctx context.Context, once *Idempotency) (*Commit, error)
 	if err == nil && len(c.Records) == 0 {
 		err = store.ErrNoRecord
 	}
-	return c, err
+	if err != nil {
+		return nil, err
+	}
+	return c, nil
 }

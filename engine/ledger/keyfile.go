@@ -13,6 +13,8 @@ import (
 	"sync"
 
 	"golang.org/x/mod/sumdb/note"
+
+	"countersign/evidence"
 )
 
 // A KeyFile is a Keyring in a file, with one signed-note private key to a line.
@@ -31,17 +33,18 @@ func (f *KeyFile) Signer(key string) (note.Signer, error) {
 	if err != nil {
 		return nil, fmt.Errorf("read the log's private key: %w", err)
 	}
-	for private := range strings.FieldsSeq(string(text)) {
+	lack := "has no private key"
+	for private := range strings.FieldsSeq(strings.TrimPrefix(string(text), "\uFEFF")) {
 		signer, err := note.NewSigner(private)
 		if err != nil {
-			return nil, fmt.Errorf("%s holds something that is not a private log key", f.Path)
-		}
-		if publicKey(signer, private) == key {
+			// A crash while a key was being added must not lock out the others.
+			lack = "holds something that is not a private log key, and no private key"
+		} else if publicKey(signer, private) == key {
 			f.signers.Store(key, signer)
 			return signer, nil
 		}
 	}
-	return nil, fmt.Errorf("%s has no private key for %s", f.Path, key)
+	return nil, fmt.Errorf("%s %s for %s", f.Path, lack, key)
 }
 
 // publicKey derives the whole verifier key: a signer's own 32-bit hash of it is
@@ -68,12 +71,27 @@ func (f *KeyFile) Generate(origin string) (string, error) {
 	// A checkpoint must never outlive the key that signed it, so sync both the
 	// file and its name.
 	_, err = file.WriteString("\n" + private + "\n")
-	if err := errors.Join(err, file.Sync(), file.Close()); err != nil || runtime.GOOS == "windows" {
-		return public, err
+	return public, errors.Join(err, file.Sync(), file.Close(), SyncName(f.Path))
+}
+
+// SyncName makes a new file's entry in its directory durable.
+func SyncName(path string) error {
+	if runtime.GOOS == "windows" { // which cannot sync a directory
+		return nil
 	}
-	dir, err := os.Open(filepath.Dir(f.Path))
+	dir, err := os.Open(filepath.Dir(path))
+	if err != nil {
+		return err
+	}
+	return errors.Join(dir.Sync(), dir.Close())
+}
+
+// Endorse returns the note by which one key hands the log over to the next.
+func Endorse(keys Keyring, key, next string) (string, error) {
+	signer, err := keys.Signer(key)
 	if err != nil {
 		return "", err
 	}
-	return public, errors.Join(dir.Sync(), dir.Close())
+	signed, err := note.Sign(&note.Note{Text: evidence.EndorsementText(next)}, signer)
+	return string(signed), err
 }

@@ -11,14 +11,15 @@ package ledger
 import (
 	"context"
 	"errors"
+	"fmt"
 	"sync"
+	"sync/atomic"
 
 	"golang.org/x/mod/sumdb/note"
 
 	"countersign/engine/cache"
 	"countersign/engine/store"
 	"countersign/evidence"
-	"countersign/evidence/history"
 )
 
 // A Keyring holds the private halves of log keys.
@@ -33,14 +34,20 @@ type Ledger struct {
 	keys  Keyring
 	clock *Clock
 
-	queue   chan *job
-	closing chan struct{}
-	closed  chan struct{}
-	edge    edge // the writer's alone
+	queue    chan *job
+	stop     context.CancelFunc
+	closed   chan struct{}
+	running  sync.WaitGroup
+	edge     edge         // the writer's alone
+	checked  atomic.Int64 // the edge's size
+	rewound  atomic.Bool
+	keptPath string
+	kept     *keptFile
+	thaws    bool
 
 	mu       sync.Mutex
 	size     int64 // of the log that the cached states are current with
-	states   *cache.Cache[evidence.StreamID, *history.Stream]
+	states   *cache.Cache[evidence.StreamID, cached]
 	loading  map[evidence.StreamID]*loading
 	watchers map[evidence.StreamID]*watch
 }
@@ -53,31 +60,78 @@ const (
 // ErrClosed means that the ledger takes no more commands.
 var ErrClosed = errors.New("the service is shutting down")
 
+// An Option changes how a ledger opens.
+type Option func(*Ledger)
+
+// KeepCheckpoint keeps the latest checkpoint in a file. The ledger does not open
+// on a store that is behind that file.
+func KeepCheckpoint(path string) Option { return func(l *Ledger) { l.keptPath = path } }
+
+// Thaw lets the ledger open a backup, which its first record turns into the live log.
+func Thaw() Option { return func(l *Ledger) { l.thaws = true } }
+
 // Open starts the writer. It fails unless the stored tree matches a checkpoint
 // that a key of the keyring signed.
-func Open(ctx context.Context, s *store.Store, keys Keyring, clock *Clock) (*Ledger, error) {
-	head, err := s.Head(ctx)
-	if err != nil {
-		return nil, err
-	}
+func Open(ctx context.Context, s *store.Store, keys Keyring, clock *Clock, options ...Option) (*Ledger, error) {
 	l := &Ledger{
-		store: s, keys: keys, clock: clock, size: head.Size,
-		queue: make(chan *job, queueLength), closing: make(chan struct{}), closed: make(chan struct{}),
-		states:  cache.New[evidence.StreamID](stateBytes, func(s *history.Stream) int64 { return s.Weight + 400 }),
+		store: s, keys: keys, clock: clock, queue: make(chan *job, queueLength), closed: make(chan struct{}),
+		states:  cache.New[evidence.StreamID](stateBytes, func(c cached) int64 { return c.Weight + 400 }),
 		loading: map[evidence.StreamID]*loading{}, watchers: map[evidence.StreamID]*watch{},
 	}
-	clock.resume(head)
-	if err := s.Write(ctx, func(tx *store.Tx) error { return l.startFromHead(ctx, tx) }); err != nil {
+	for _, option := range options {
+		option(l)
+	}
+	if err := s.Write(ctx, func(tx *store.Tx) error { return l.start(ctx, tx) }); err != nil {
+		l.kept.close()
 		return nil, err
 	}
-	go l.write()
+	ctx, l.stop = context.WithCancel(context.WithoutCancel(ctx))
+	l.running.Go(func() { l.write(ctx) })
+	l.running.Go(func() { l.follow(ctx) })
 	return l, nil
+}
+
+func (l *Ledger) start(ctx context.Context, tx *store.Tx) error {
+	head, err := tx.Head()
+	if err != nil {
+		return err
+	}
+	l.size = head.Size
+	l.clock.resume(head)
+	if err := l.startFromHead(ctx, tx); err != nil || l.keptPath == "" {
+		return err
+	}
+	kept, err := ReadKept(l.keptPath)
+	if err != nil {
+		return err
+	}
+	state, err := l.Stream(ctx, evidence.LogStream)
+	if err != nil {
+		return err
+	}
+	if err := CheckKept(ctx, l.store, head, state.Log, kept); err != nil {
+		return fmt.Errorf("refusing to sign, because of %s: %w", l.keptPath, err)
+	}
+	if l.kept, err = openKept(l.keptPath); err != nil {
+		return err
+	}
+	return l.kept.write(head.Checkpoint)
 }
 
 // Close finishes the batch in progress, and stops the writer.
 func (l *Ledger) Close() {
-	close(l.closing)
-	<-l.closed
+	l.stop()
+	l.running.Wait()
+	l.kept.close()
+}
+
+// Ready takes a turn at the writer, and says why it would not sign now, if so.
+func (l *Ledger) Ready(ctx context.Context) error {
+	err := l.submit(&job{ctx: ctx, tx: l.newTx(ctx), done: make(chan struct{})})
+	if errors.Is(err, errConflict) { // it shared a batch with a misfit
+		return nil
+	}
+	return err
 }
 
 // Now returns the log's time.

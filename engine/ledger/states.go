@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -8,6 +9,13 @@ import (
 	"countersign/evidence"
 	"countersign/evidence/history"
 )
+
+// A cached state is behind if its stream has grown since. It is kept, so that a
+// long stream to which several processes add is not read again from its start.
+type cached struct {
+	*history.Stream
+	behind bool
+}
 
 // A loading is one read of a stream from the store, shared by all who want it.
 type loading struct {
@@ -21,13 +29,14 @@ type loading struct {
 // projection. Call Refresh first if another process's writes must show.
 func (l *Ledger) Stream(ctx context.Context, id evidence.StreamID) (*history.Stream, error) {
 	l.mu.Lock()
-	if state, ok := l.states.Get(id); ok {
+	held, ok := l.states.Get(id)
+	if ok && !held.behind {
 		l.mu.Unlock()
-		return state, nil
+		return held.Stream, nil
 	}
 	load, underWay := l.loading[id]
 	if !underWay {
-		load = &loading{done: make(chan struct{})}
+		load = &loading{done: make(chan struct{}), state: cmp.Or(held.Stream, &history.Stream{ID: id})}
 		l.loading[id] = load
 	}
 	l.mu.Unlock()
@@ -42,15 +51,15 @@ func (l *Ledger) Stream(ctx context.Context, id evidence.StreamID) (*history.Str
 func (l *Ledger) load(ctx context.Context, id evidence.StreamID, load *loading) {
 	defer close(load.done)
 	for again := true; again; {
-		load.state, load.err = Load(ctx, l.store, id)
+		load.state, load.err = extend(ctx, l.store, load.state)
 		l.mu.Lock()
-		if current, ok := l.states.Get(id); ok {
-			load.state, load.err, load.outdated = current, nil, false
+		if current, ok := l.states.Get(id); ok && !current.behind {
+			load.state, load.err, load.outdated = current.Stream, nil, false
 		}
-		if again, load.outdated = load.outdated, false; !again {
+		if again, load.outdated = load.outdated && load.err == nil, false; !again {
 			delete(l.loading, id)
 			if load.err == nil {
-				l.states.Put(id, load.state)
+				l.states.Put(id, cached{Stream: load.state})
 			}
 		}
 		l.mu.Unlock()
@@ -59,8 +68,13 @@ func (l *Ledger) load(ctx context.Context, id evidence.StreamID, load *loading) 
 
 // Load folds a stream's stored records, checking their digests and their chain.
 func Load(ctx context.Context, s *store.Store, id evidence.StreamID) (*history.Stream, error) {
-	state := &history.Stream{ID: id}
-	err := s.ScanStream(ctx, id, 0, func(row store.Row) error {
+	return extend(ctx, s, &history.Stream{ID: id})
+}
+
+// extend folds the records that follow an earlier state.
+func extend(ctx context.Context, s *store.Store, earlier *history.Stream) (*history.Stream, error) {
+	state, id := earlier.Clone(), earlier.ID
+	err := s.ScanStream(ctx, id, state.Length, func(row store.Row) error {
 		r, err := row.Parse()
 		if err == nil {
 			err = state.Apply(r)
@@ -76,67 +90,13 @@ func Load(ctx context.Context, s *store.Store, id evidence.StreamID) (*history.S
 	return state, nil
 }
 
-// Refresh notices what other processes have written, and reports whether there
-// was anything.
-func (l *Ledger) Refresh(ctx context.Context) (bool, error) {
-	head, err := l.store.Head(ctx)
-	if err != nil {
-		return false, err
-	}
-	return l.catchUp(ctx, head.Size)
-}
-
-// maxCatchUp is the gap beyond which forgetting every state is the quicker way.
-const maxCatchUp = 50_000
-
-func (l *Ledger) catchUp(ctx context.Context, size int64) (bool, error) {
-	l.mu.Lock()
-	from := l.size
-	l.mu.Unlock()
-	if size <= from {
-		return false, nil
-	}
-	lengths, all := map[evidence.StreamID]int64{}, size-from > maxCatchUp
-	if !all {
-		var err error
-		if lengths, err = l.store.StreamsIn(ctx, from, size); err != nil {
-			return false, err
-		}
-	}
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if all {
-		l.states.Clear()
-		for id := range l.loading {
-			lengths[id] = 0
-		}
-		for id := range l.watchers {
-			lengths[id] = 0
-		}
-	}
-	for id, length := range lengths {
-		// The records may be this process's own, published a moment ago.
-		if state, ok := l.states.Get(id); !ok || state.Length < length {
-			l.states.Remove(id)
-			l.changed(id)
-		}
-	}
-	l.size = max(l.size, size)
-	l.changed(anyStream)
-	return true, nil
-}
-
 // publish makes a committed batch visible.
 func (l *Ledger) publish(b *batch) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for id, change := range b.changes {
 		// Another process may have added to the stream since the commit.
-		if l.size > b.size {
-			l.states.Remove(id)
-		} else {
-			l.states.Put(id, change.after)
-		}
+		l.states.Put(id, cached{change.after, l.size > b.size})
 		l.changed(id)
 	}
 	l.size = max(l.size, b.size)

@@ -66,3 +66,23 @@ func (v *View) Event(index int64) (*evidence.Event, error) {
 	}
 	return event, nil
 }
+
+// confirm returns errConflict if a stream that the view showed has grown.
+func (v *View) confirm() error {
+	if v.err != nil {
+		return v.err
+	}
+	if _, err := v.ledger.Refresh(v.ctx); err != nil {
+		return err
+	}
+	for id, seen := range v.seen {
+		now, err := v.ledger.Stream(v.ctx, id)
+		if err != nil {
+			return err
+		}
+		if now.Length != seen.Length {
+			return errConflict
+		}
+	}
+	return nil
+}

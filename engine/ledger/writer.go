@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"runtime"
 
@@ -25,14 +26,14 @@ const maxBatchJobs = 1024
 
 // write commits whatever is queued, again and again. There is no timer: while
 // one batch waits for the disk, the next one gathers.
-func (l *Ledger) write() {
+func (l *Ledger) write(ctx context.Context) {
 	defer close(l.closed)
 	var next *job
 	for {
 		if next == nil {
 			select {
 			case next = <-l.queue:
-			case <-l.closing:
+			case <-ctx.Done():
 				return
 			}
 		}
@@ -46,12 +47,31 @@ func (l *Ledger) write() {
 				next = j
 			}
 		}
-		l.commit(jobs)
+		l.commit(context.WithoutCancel(ctx), jobs)
 	}
 }
 
-func (l *Ledger) commit(jobs []*job) {
-	ctx := context.Background()
+func (l *Ledger) commit(ctx context.Context, jobs []*job) {
+	err := l.transact(ctx, jobs)
+	if misfit, ok := errors.AsType[*misfit](err); ok && len(jobs) > 1 {
+		// The others are not at fault, and run again.
+		for _, j := range jobs {
+			j.commit, j.err = nil, errConflict
+		}
+		misfit.job.err, err = misfit, nil
+	}
+	for _, j := range jobs {
+		if err != nil {
+			j.commit, j.err = nil, fmt.Errorf("the log could not be written: %w", err)
+		}
+		close(j.done)
+	}
+}
+
+// transact changes nothing in memory unless the commit is known to be durable.
+// If one that seemed to fail went through, the next batch finds its records in
+// the store, as it would another process's.
+func (l *Ledger) transact(ctx context.Context, jobs []*job) error {
 	var b *batch
 	err := l.store.Write(ctx, func(tx *store.Tx) error {
 		if err := l.startFromHead(ctx, tx); err != nil {
@@ -65,14 +85,11 @@ func (l *Ledger) commit(jobs []*job) {
 	})
 	if err == nil && b.size > l.edge.size {
 		l.edge = b.edge
+		_ = l.kept.write(b.edge.checkpoint) // the next batch tries again, and refuses if it cannot
 		l.publish(b)
 	}
-	for _, j := range jobs {
-		if err != nil {
-			j.commit, j.err = nil, fmt.Errorf("the log could not be written: %w", err)
-		}
-		close(j.done)
-	}
+	l.checked.Store(l.edge.size)
+	return err
 }
 
 // attemptInWriter keeps a command's panic from ending the only writer.
