@@ -2,7 +2,6 @@ package verify
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -54,24 +53,35 @@ func (v *verifier) replay() {
 		v.report.fail(Log, "%v", err)
 	}
 	v.report.TreeSize = v.tree.N
+	unreadable := 0
 	for i := range v.records.Len() {
-		entry, err := v.records.Entry(i)
-		if err != nil {
-			v.report.fail(Log, "%v", err)
-			continue
+		if !v.replayEntry(i) {
+			unreadable++
 		}
-		r, err := evidence.ParseRecord(entry.Header, entry.Body)
-		if r == nil {
-			v.report.fail(Log, "entry %d: %v", i, err)
-			continue
+		if unreadable == maxProblems { // the report has no room to say more
+			break
 		}
-		v.check(Log, r, func() error { return errors.Join(err, v.checkPlace(r, entry.Proof)) })
-		v.places = append(v.places, place{r.Index, i})
-		v.guard(Log, r, func() error { return v.step(r) })
-		v.last = r
 	}
 	v.checkStreams()
 	v.checkCheckpoint()
+}
+
+func (v *verifier) replayEntry(i int) (readable bool) {
+	entry, err := v.records.Entry(i)
+	if err != nil {
+		v.report.fail(Log, "%v", err)
+		return false
+	}
+	r, err := evidence.ParseRecord(entry.Header, entry.Body)
+	if r == nil {
+		v.report.fail(Log, "entry %d: %v", i, err)
+		return false
+	}
+	v.check(Log, r, func() error { return cmp.Or(err, v.checkPlace(r, entry.Proof)) })
+	v.places = append(v.places, place{r.Index, i})
+	v.guard(Log, r, func() error { return v.step(r) })
+	v.last = r
+	return err == nil || r.Content != nil
 }
 
 // step judges a record against the state before it, then applies it.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 
@@ -16,8 +17,7 @@ import (
 	"countersign/verify/stamp"
 )
 
-// MaxTrustFile is the largest trust file, in bytes.
-const MaxTrustFile = 1 << 20
+const maxTrustFile = 1 << 20
 
 // Trust is everything that a verifier believes without proof. Its user supplies
 // it, and never the file being checked. As JSON it is the trust file.
@@ -44,13 +44,14 @@ type Trust struct {
 	StampedWithin int64 `json:"stamped_within_seconds,omitzero"`
 }
 
-// ParseTrust reads a trust file, or a log key alone.
-func ParseTrust(file []byte) (t Trust, err error) {
-	if len(file) > MaxTrustFile {
-		return t, errors.New("it is over 1 MiB, so it is neither a trust file nor a log key")
-	}
-	if file, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), file); err != nil {
+// ReadTrust reads a trust file, or a log key alone.
+func ReadTrust(r io.Reader) (t Trust, err error) {
+	file, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), maxTrustFile+1))
+	if err != nil {
 		return t, err
+	}
+	if len(file) > maxTrustFile {
+		return t, errors.New("it is over 1 MiB, so it is neither a trust file nor a log key")
 	}
 	file = bytes.TrimSpace(file)
 	if !bytes.HasPrefix(file, []byte("{")) {

@@ -46,7 +46,7 @@ func Members(name string, file *io.SectionReader) (members []Member) {
 		}
 	}
 	if len(members) == 0 {
-		return unreadable(name, errors.New("the archive holds no " + Extension + " file"))
+		return unreadable(name, errors.New("the archive holds no "+Extension+" file"))
 	}
 	return members
 }

@@ -16,9 +16,12 @@ import (
 // Magic is the first member of a bundle's opening.
 const Magic = "countersign bundle"
 
-// MaxItem is the largest item, in bytes. It is above any document or record
-// that the service accepts.
-const MaxItem = 72 << 20
+// The largest item, and the largest body of a record, in bytes. They are above
+// anything that the service accepts.
+const (
+	MaxItem = 72 << 20
+	MaxBody = 24 << 20
+)
 
 // An Opening is a bundle's first item.
 type Opening struct {

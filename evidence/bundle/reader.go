@@ -1,7 +1,6 @@
 package bundle
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -27,6 +26,7 @@ type extent struct {
 }
 
 const (
+	minItem          = 32       // an empty document
 	maxSmallItem     = 16 << 10 // an opening or a consistency proof
 	maxConsistencies = 64
 )
@@ -46,7 +46,7 @@ func Open(file io.ReaderAt, size int64) (*Reader, error) {
 		return nil, errors.New("the first item's counts are out of range")
 	}
 	for n := o.Entries; n > 0 && s.err == nil; n-- {
-		r.entries = append(r.entries, s.next(MaxItem))
+		r.entries = append(r.entries, s.next(MaxBody+maxSmallItem))
 	}
 	for n := o.Consistencies; n > 0 && s.err == nil; n-- {
 		var c Consistency
@@ -71,9 +71,6 @@ func Open(file io.ReaderAt, size int64) (*Reader, error) {
 
 func (r *Reader) addDocument(at extent) error {
 	var digest evidence.Digest
-	if at.size < len(digest) {
-		return fmt.Errorf("byte %d: a document has no digest", at.offset)
-	}
 	if _, err := r.file.ReadAt(digest[:], at.offset); err != nil {
 		return err
 	}
@@ -90,8 +87,11 @@ func (r *Reader) Len() int { return len(r.entries) }
 
 // Entry returns the ith entry.
 func (r *Reader) Entry(i int) (e Entry, err error) {
-	err = r.decode(r.entries[i], &e)
-	return e, err
+	data, err := r.read(r.entries[i])
+	if err == nil {
+		e, err = parseEntry(data)
+	}
+	return e, r.entries[i].blame(err)
 }
 
 // Digests lists the digests under which the bundle holds documents.
@@ -130,6 +130,10 @@ func (r *Reader) decode(at extent, v any) error {
 	if err == nil {
 		err = evidence.Decode(data, v)
 	}
+	return at.blame(err)
+}
+
+func (at extent) blame(err error) error {
 	if err != nil {
 		return fmt.Errorf("byte %d: the item is damaged: %w", at.offset, err)
 	}
@@ -140,27 +144,24 @@ func (r *Reader) decode(at extent, v any) error {
 type scanner struct {
 	file         io.ReaderAt
 	size, offset int64
+	head         [9]byte
 	err          error
 }
 
 func (s *scanner) next(limit int) extent {
-	var head [5]byte
-	n, _ := s.file.ReadAt(head[:], s.offset) // a short read fails below
-	width := map[byte]int{0x58: 1, 0x59: 2, 0x5a: 4}[head[0]]
-	var size int64
-	for _, b := range head[1 : 1+width] {
-		size = size<<8 | int64(b)
-	}
-	start := s.offset + int64(1+width)
+	n, _ := s.file.ReadAt(s.head[:min(int64(len(s.head)), s.size-s.offset)], s.offset) // a short read fails below
+	c := cursor{rest: s.head[:n]}
+	size := c.expect(byteString)
+	start := s.offset + int64(n-len(c.rest))
 	switch {
-	case n <= width || start+size > s.size:
-		s.err = fmt.Errorf("byte %d: the file ends in the middle of an item", s.offset)
-	case size > int64(limit):
-		s.err = fmt.Errorf("byte %d: an item has more than %d bytes", s.offset, limit)
-	case size < 24 || !bytes.Equal(byteStringHead(int(size)), head[:1+width]):
+	case n == len(s.head) && (c.broken || size < minItem):
 		s.err = fmt.Errorf("byte %d: no item starts here", s.offset)
+	case size > uint64(limit):
+		s.err = fmt.Errorf("byte %d: an item has more than %d bytes", s.offset, limit)
+	case n < len(s.head) || start+int64(size) > s.size:
+		s.err = fmt.Errorf("byte %d: the file is cut short", s.offset)
 	default:
-		s.offset = start + size
+		s.offset = start + int64(size)
 		return extent{start, int(size)}
 	}
 	return extent{}

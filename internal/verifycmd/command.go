@@ -9,15 +9,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"countersign/evidence/visible"
+	"countersign/verify"
 )
 
-// The exit codes. When bundles differ, a failure outranks an untrusted one.
-const (
-	exitVerified  = 0
-	exitFailed    = 1
-	exitUsage     = 2
-	exitUntrusted = 3
-)
+const exitUsage = 2
+
+var exitCodes = map[verify.Verdict]int{verify.Verified: 0, verify.Failed: 1, verify.Untrusted: 3}
 
 const help = `Checks bundles offline. A BUNDLE is a .csb file, a zip archive of them, or a
 folder that holds either. Get the log key or the trust file by another route than

@@ -44,12 +44,11 @@ func asText(file string, r *verify.Report) []byte {
 	return out.Bytes()
 }
 
-func (o options) printTotals(out io.Writer, counts map[verify.Verdict]int) (err error) {
-	verified, failed, untrusted := counts[verify.Verified], counts[verify.Failed], counts[verify.Untrusted]
-	if all := verified + failed + untrusted; all > 1 {
-		_, err = fmt.Fprintf(out, "%d bundles: %d verified, %d failed, %d untrusted\n", all, verified, failed, untrusted)
+func (o options) printTotals(out io.Writer, tally verify.Tally) (err error) {
+	if tally.Total() > 1 {
+		_, err = fmt.Fprintln(out, tally)
 	}
-	if err == nil && failed+untrusted > 0 && o.report+o.extract != "" {
+	if err == nil && tally.Worst() != verify.Verified && o.report+o.extract != "" {
 		_, err = fmt.Fprintln(out, "Contents are reported and extracted only from verified bundles.")
 	}
 	return err

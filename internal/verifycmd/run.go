@@ -39,7 +39,7 @@ func (o options) run(paths []string, out io.Writer) (code int, err error) {
 	tasks := make(chan task, 64)
 	go o.start(files, trust, tasks)
 
-	counts := map[verify.Verdict]int{}
+	tally := verify.Tally{}
 	var sections []report.Section
 	for t := range tasks {
 		result := <-t.done
@@ -48,24 +48,18 @@ func (o options) run(paths []string, out io.Writer) (code int, err error) {
 		}
 		_, writeErr := out.Write(result.printed)
 		err = errors.Join(err, result.err, writeErr)
-		counts[result.verdict]++
+		tally[result.verdict]++
 		if result.section.HTML != "" {
 			sections = append(sections, result.section)
 		}
 	}
 	if !o.json {
-		err = errors.Join(err, o.printTotals(out, counts))
+		err = errors.Join(err, o.printTotals(out, tally))
 	}
 	if o.report != "" {
 		err = errors.Join(err, writeReport(o.report, sections))
 	}
-	switch {
-	case counts[verify.Failed] > 0:
-		return exitFailed, err
-	case counts[verify.Untrusted] > 0:
-		return exitUntrusted, err
-	}
-	return exitVerified, err
+	return exitCodes[tally.Worst()], err
 }
 
 // start checks bundles on every core, and queues them in the order of the files.

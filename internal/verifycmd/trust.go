@@ -1,13 +1,12 @@
 package verifycmd
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"reflect"
+	"strings"
 
 	"countersign/verify"
 )
@@ -22,7 +21,7 @@ func (o options) loadTrust() (trust verify.Trust, err error) {
 	if o.key == "" {
 		return trust, nil
 	}
-	key, err := verify.ParseTrust([]byte(o.key))
+	key, err := verify.ReadTrust(strings.NewReader(o.key))
 	if err != nil {
 		notKey := err
 		key, err = readTrust(o.key)
@@ -41,7 +40,7 @@ func (o options) loadTrust() (trust verify.Trust, err error) {
 	case trust.LogKey != "" && trust.LogKey != key.LogKey:
 		return trust, errors.New("--key and --trust name different log keys: give one")
 	}
-	trust.LogKey = cmp.Or(trust.LogKey, key.LogKey)
+	trust.LogKey = key.LogKey
 	return trust, nil
 }
 
@@ -51,9 +50,5 @@ func readTrust(path string) (verify.Trust, error) {
 		return verify.Trust{}, err
 	}
 	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, verify.MaxTrustFile+1))
-	if err != nil {
-		return verify.Trust{}, err
-	}
-	return verify.ParseTrust(data)
+	return verify.ReadTrust(file)
 }

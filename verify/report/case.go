@@ -18,7 +18,7 @@ type caseView struct {
 	Proposals    []proposalView
 	OtherAnswers []answerView // behind no proposal
 	Runs         []runView
-	Documents    []Document
+	Documents    []document
 	Authority    []proposalView // the built-in action that erased the case
 	FirstAdmins  []signerView
 	FirstPolicy  evidence.Digest
@@ -26,7 +26,7 @@ type caseView struct {
 
 func newCaseView(r *verify.Report) *caseView {
 	export := r.Export.Content.(*evidence.Export)
-	view := &caseView{Report: r, Root: r.World[r.Export.Stream], Purpose: export.Purpose, Stamps: len(export.Stamps), Documents: Documents(r)}
+	view := &caseView{Report: r, Root: r.World[r.Export.Stream], Purpose: export.Purpose, Stamps: len(export.Stamps), Documents: documents(r)}
 	if policy := r.World.Stream(evidence.PolicyStream).Policy; policy != nil {
 		view.FirstPolicy = evidence.OfPolicy.Sum([]byte(policy.Versions[0].Content.Text))
 	}

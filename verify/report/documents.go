@@ -8,15 +8,15 @@ import (
 	"countersign/verify"
 )
 
-// A Document is a version of a source whose content a bundle holds.
-type Document struct {
+// A document is a version of a source whose content a bundle holds.
+type document struct {
 	*evidence.Version
 	history.Logged
 	Number int // of the version
 }
 
-// Documents lists what a verified bundle holds, in the order of the log.
-func Documents(r *verify.Report) (documents []Document) {
+// documents lists what a verified bundle holds, in the order of the log.
+func documents(r *verify.Report) (list []document) {
 	root := r.World[r.Export.Stream]
 	held := map[evidence.Digest]bool{}
 	for _, ref := range history.Documents(r.World, root.Case, r.Export.Index) {
@@ -25,10 +25,10 @@ func Documents(r *verify.Report) (documents []Document) {
 	for _, s := range r.World {
 		for i := 0; s.Source != nil && i < len(s.Source.Versions); i++ {
 			if v := s.Source.Versions[i]; held[v.Content.Original] && held[v.Content.Text] {
-				documents = append(documents, Document{v.Content, v.Logged, i + 1})
+				list = append(list, document{v.Content, v.Logged, i + 1})
 			}
 		}
 	}
-	slices.SortFunc(documents, func(a, b Document) int { return int(a.Index - b.Index) })
-	return documents
+	slices.SortFunc(list, func(a, b document) int { return int(a.Index - b.Index) })
+	return list
 }
