@@ -17,6 +17,7 @@ type dialect struct {
 	goose   goose.Dialect
 	folder  string // of its migrations
 	tables  string // the query that lists the schema's tables
+	empty   string // followed by a table's name, removes all of its rows
 
 	begin    string // starts a transaction that holds the only write lock
 	snapshot sql.IsolationLevel

@@ -61,20 +61,19 @@ func (s *Store) page(ctx context.Context, where string, args ...any) (page []Row
 }
 
 // scan visits rows a page at a time, so no connection is held during a visit.
-// next gives the page that starts at a cursor, and after gives the cursor that
-// follows a row.
-func scan(cursor int64, next func(int64) ([]Row, error), after func(Row) int64, visit func(Row) error) error {
-	for {
-		page, err := next(cursor)
+// next gives the page that follows a row, or the first page for nil.
+func scan(visit func(Row) error, next func(last *Row) ([]Row, error)) error {
+	for last := (*Row)(nil); ; {
+		page, err := next(last)
 		if err != nil {
 			return err
 		}
 		size := 0
-		for _, row := range page {
+		for i, row := range page {
 			if err := visit(row); err != nil {
 				return err
 			}
-			cursor, size = after(row), size+len(row.Body)
+			last, size = &page[i], size+len(row.Body)
 		}
 		if len(page) < pageRows && size <= pageBytes {
 			return nil
@@ -82,28 +81,34 @@ func scan(cursor int64, next func(int64) ([]Row, error), after func(Row) int64, 
 	}
 }
 
-func afterIndex(r Row) int64 { return r.Index + 1 }
-
 // ScanStream visits a stream's records in order, from a position.
 func (s *Store) ScanStream(ctx context.Context, stream evidence.StreamID, from int64, visit func(Row) error) error {
-	next := func(position int64) ([]Row, error) {
-		return s.page(ctx, "stream = ? AND position >= ? ORDER BY position", stream[:], position)
-	}
-	return scan(from, next, func(r Row) int64 { return r.Position + 1 }, visit)
+	return scan(visit, func(last *Row) ([]Row, error) {
+		if last != nil {
+			from = last.Position + 1
+		}
+		return s.page(ctx, "stream = ? AND position >= ? ORDER BY position", stream[:], from)
+	})
 }
 
 // ScanLog visits the records with from <= index < to, in order.
 func (s *Store) ScanLog(ctx context.Context, from, to int64, visit func(Row) error) error {
-	next := func(index int64) ([]Row, error) { return s.page(ctx, "idx >= ? AND idx < ? ORDER BY idx", index, to) }
-	return scan(from, next, afterIndex, visit)
+	return s.scanIndexes(ctx, "idx >= ? AND idx < ?", from, to, visit)
 }
 
 // ScanBesidesEvents is ScanLog without the events, which are most of the log.
 func (s *Store) ScanBesidesEvents(ctx context.Context, from, to int64, visit func(Row) error) error {
-	next := func(index int64) ([]Row, error) {
-		return s.page(ctx, "idx IN (SELECT idx FROM records WHERE kind <> 'event' AND idx >= ? AND idx < ? ORDER BY idx LIMIT 512) ORDER BY idx", index, to)
-	}
-	return scan(from, next, afterIndex, visit)
+	where := fmt.Sprintf("idx IN (SELECT idx FROM records WHERE kind <> 'event' AND idx >= ? AND idx < ? ORDER BY idx LIMIT %d)", pageRows)
+	return s.scanIndexes(ctx, where, from, to, visit)
+}
+
+func (s *Store) scanIndexes(ctx context.Context, where string, from, to int64, visit func(Row) error) error {
+	return scan(visit, func(last *Row) ([]Row, error) {
+		if last != nil {
+			from = last.Index + 1
+		}
+		return s.page(ctx, where+" ORDER BY idx", from, to)
+	})
 }
 
 // Row returns the record at a log index.

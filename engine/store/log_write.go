@@ -2,8 +2,6 @@ package store
 
 import (
 	"context"
-	"math/bits"
-	"strings"
 
 	"golang.org/x/mod/sumdb/tlog"
 
@@ -16,35 +14,19 @@ type Leaf struct {
 	Hashes []tlog.Hash
 }
 
-// insertRecords holds statements for 1, 2, 4, ... rows. Inserting many rows in
-// one statement is nearly three times as fast.
-var insertRecords = func() (statements [6]string) {
-	for i := range statements {
-		statements[i] = "INSERT INTO records (idx, stream, position, kind, hashes, header, body) VALUES " +
-			strings.TrimSuffix(strings.Repeat("(?,?,?,?,?,?,?),", 1<<i), ",")
-	}
-	return statements
-}()
+var insertRecords = newInserter("records", "idx", "stream", "position", "kind", "hashes", "header", "body")
 
 // Append adds records to the log.
 func (tx *Tx) Append(leaves []Leaf) error {
-	var args []any
-	for len(leaves) > 0 {
-		power := min(bits.Len(uint(len(leaves))), len(insertRecords)) - 1
-		args = args[:0]
-		for _, l := range leaves[:1<<power] {
-			hashes := make([]byte, 0, len(l.Hashes)*tlog.HashSize)
-			for _, h := range l.Hashes {
-				hashes = append(hashes, h[:]...)
-			}
-			args = append(args, l.Index, l.Stream[:], l.Position, string(l.Kind), hashes, l.RawHeader, l.RawBody)
+	values := make([]any, 0, len(leaves)*insertRecords.columns)
+	for _, l := range leaves {
+		hashes := make([]byte, 0, len(l.Hashes)*tlog.HashSize)
+		for _, h := range l.Hashes {
+			hashes = append(hashes, h[:]...)
 		}
-		if err := tx.exec(insertRecords[power], args...); err != nil {
-			return err
-		}
-		leaves = leaves[1<<power:]
+		values = append(values, l.Index, l.Stream[:], l.Position, string(l.Kind), hashes, l.RawHeader, l.RawBody)
 	}
-	return nil
+	return tx.insert(insertRecords, values)
 }
 
 // A Document is the original or the text of a version of a source.

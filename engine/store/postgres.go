@@ -24,6 +24,7 @@ var postgresDialect = dialect{
 	goose:   goose.DialectPostgres,
 	folder:  "postgres",
 	tables:  "SELECT tablename FROM pg_tables WHERE schemaname = current_schema()",
+	empty:   "TRUNCATE ",
 	// Each later statement must see what the lock's last holder committed, hence
 	// the isolation level. The timeout takes the lock from a replica that hangs.
 	begin: `BEGIN ISOLATION LEVEL READ COMMITTED;

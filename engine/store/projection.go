@@ -134,10 +134,5 @@ func (tx *Tx) Project(before, after *history.Stream) error {
 			}
 		}
 	}
-	for _, row := range project(before, after) {
-		if err := tx.exec(row.table.upsert, row.values...); err != nil {
-			return err
-		}
-	}
-	return nil
+	return tx.upsert(project(before, after))
 }

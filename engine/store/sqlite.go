@@ -23,6 +23,7 @@ var sqliteDialect = dialect{
 	goose:  goose.DialectSQLite3,
 	folder: "sqlite",
 	tables: `SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite\_%' ESCAPE '\'`,
+	empty:  "DELETE FROM ",
 	begin:  "BEGIN IMMEDIATE",
 	bind:   func(query string) string { return query },
 	// Queries are short, and watching a context costs a goroutine for each.
