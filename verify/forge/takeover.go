@@ -1,0 +1,85 @@
+package forge
+
+import (
+	"crypto/rand"
+	"errors"
+	"strings"
+
+	"golang.org/x/mod/sumdb/note"
+
+	"countersign/approvals/passkey/softkey"
+	"countersign/evidence"
+	"countersign/evidence/history"
+)
+
+// ReplaceLogKey makes the bundle that of a new key with the same origin, for a
+// forger who lacks the real one. Nearly every record relies on the log's stream,
+// so this breaks the passkey signatures unless Impersonate renews them.
+func (b *Bundle) ReplaceLogKey() (signer note.Signer, key string, err error) {
+	keys := All[*evidence.LogKey](b)
+	if len(keys) != 1 {
+		return nil, "", errors.New("the log's key was rotated")
+	}
+	private, key, err := note.GenerateKey(rand.Reader, evidence.KeyOrigin(keys[0].Is.Key))
+	if err != nil {
+		return nil, "", err
+	}
+	keys[0].Is.Key = key
+	signer, err = note.NewSigner(private)
+	return signer, key, err
+}
+
+// Impersonate gives each person, who must have one passkey, a software one in
+// its place, and has Sign renew every decision with it. Only a trust file that
+// pins the first administrator, or an outside checkpoint, can tell.
+func (b *Bundle) Impersonate() map[evidence.StreamID]*softkey.Key {
+	decisions := All[*evidence.Decision](b)
+	if len(decisions) == 0 {
+		return nil
+	}
+	keys := map[evidence.StreamID]*softkey.Key{}
+	for _, enrolled := range All[*evidence.Passkey](b) {
+		keys[enrolled.Stream] = softkey.New(decisions[0].Is.WebOrigin)
+		old, credential := enrolled.Is.Fingerprint(), keys[enrolled.Stream].Credential()
+		enrolled.Is.ID, enrolled.Is.PublicKey, enrolled.Is.BackupEligible = credential.ID, credential.PublicKey, credential.BackupEligible
+		b.renamePasskey(old, enrolled.Is.Fingerprint())
+	}
+	for _, d := range decisions {
+		d.Before = func(w history.World) {
+			s := w.Stream(d.Stream)
+			if p := s.Case.Proposal(d.Is.Proposal); p != nil {
+				if d.Is.Statement.Edit != nil {
+					p = s.Case.Proposal(p.Supersedes)
+				}
+				d.Is.Statement.Pin, d.Is.Statement.Head = p.Pin.Digest, p.Pin
+			}
+			Assert(d.Is, keys[d.Is.Statement.Person])
+		}
+	}
+	return keys
+}
+
+func (b *Bundle) renamePasskey(old, fresh evidence.Digest) {
+	rename := func(args *evidence.JSON) {
+		*args = evidence.JSON(strings.ReplaceAll(string(*args), old.String(), fresh.String()))
+	}
+	for _, r := range b.Records {
+		switch content := r.Content.(type) {
+		case *evidence.Activation:
+			if content.Passkey == old {
+				content.Passkey = fresh
+			}
+		case *evidence.Proposal:
+			rename(&content.Args)
+		case *evidence.Grant:
+			rename(&content.Args)
+		}
+	}
+}
+
+// Assert signs a decision's statement, as it stands, with a key.
+func Assert(d *evidence.Decision, key *softkey.Key) {
+	challenge := d.Statement.Challenge()
+	a := key.Assert(challenge[:])
+	d.Passkey, d.AuthenticatorData, d.ClientData, d.Signature = a.CredentialID, a.AuthenticatorData, a.ClientDataJSON, a.Signature
+}
