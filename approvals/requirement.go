@@ -97,6 +97,8 @@ func policyInput(c *history.Case, p *evidence.Proposal) policy.Input {
 			continue
 		}
 		result := earlier.Result.Content
+		// Reconciling takes no passkey, so it must not let the policy approve alone.
+		in.NeedsPerson = in.NeedsPerson || earlier.Result.Actor.Kind == evidence.ByPerson
 		status := string(result.Status)
 		if result.Deviation {
 			status = ResultDeviated

@@ -13,6 +13,7 @@ type Case struct {
 	evidence.Case
 	Stream     evidence.StreamID
 	Opened     evidence.Time
+	Described  int64 // the log index of its present details
 	FirstAgent string
 	Documents  []Entry[evidence.Document] // every version of the case's own sources
 	Runs       []*Run
@@ -60,7 +61,7 @@ func (c *Case) apply(r *evidence.Record) (decisive bool, err error) {
 		if r.Position > 0 && content.Name != c.Name {
 			return true, errors.New("it renames its case")
 		}
-		c.Case = *content
+		c.Case, c.Described = *content, r.Index
 		return true, nil
 	case *evidence.Document:
 		c.Documents = grown(c.Documents, entry(r, content))

@@ -30,6 +30,14 @@ type Question struct {
 	Replies []evidence.ID
 }
 
+// NewProposal returns a proposal as it stands when it is made.
+func NewProposal(r *evidence.Record, p *evidence.Proposal) *Proposal {
+	return &Proposal{
+		Proposal: p, Logged: logged(r), Pin: r.Head(), Revision: 1, Updated: r.Time,
+		Status: p.Requirement.Status, Reason: p.Requirement.Reason,
+	}
+}
+
 func (p *Proposal) id() evidence.ID { return p.ID }
 
 // ExpiresAt is the first moment at which it can be neither decided nor granted.
@@ -101,10 +109,7 @@ func (c *Case) applyGate(r *evidence.Record) error {
 		}
 		c.claimFor(content.Agent)
 		earlier := c.Proposal(content.Supersedes)
-		c.Proposals = append(c.Proposals, &Proposal{
-			Proposal: content, Logged: logged(r), Pin: r.Head(), Revision: 1, Updated: r.Time,
-			Status: content.Requirement.Status, Reason: content.Requirement.Reason,
-		})
+		c.Proposals = append(c.Proposals, NewProposal(r, content))
 		if earlier == nil {
 			return nil
 		}

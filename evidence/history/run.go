@@ -74,6 +74,11 @@ func (r *Run) LastRead(source string) *Step {
 	return r.Latest(func(s *Step) bool { return s.Source != nil && s.Source.Name == source && !s.Failed })
 }
 
+// HasRead reports whether the run has a read of that version of a source.
+func (r *Run) HasRead(version evidence.SourceVersion) bool {
+	return r.Latest(func(s *Step) bool { return s.Source != nil && *s.Source == version && !s.Failed }) != nil
+}
+
 // OverBudget reports whether the run has used more than its budget.
 func (r *Run) OverBudget() bool {
 	return r.Budget.Calls > 0 && r.Used.Calls > r.Budget.Calls || r.Budget.Tokens > 0 && r.Used.Tokens > r.Budget.Tokens

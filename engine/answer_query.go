@@ -1,0 +1,105 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"countersign/engine/api"
+	"countersign/evidence"
+	"countersign/evidence/history"
+	"countersign/evidence/quote"
+	"countersign/evidence/support"
+)
+
+// GetAnswer returns an answer with its assessments so far.
+func (e *Engine) GetAnswer(ctx context.Context, c Caller, r *api.AnswerQuery) (*api.Answer, error) {
+	v, err := e.query(ctx, c, api.GetAnswer.Roles)
+	if err != nil {
+		return nil, err
+	}
+	if !r.Unit.Valid() {
+		return nil, invalid("unit", "must be codepoint, byte or utf16")
+	}
+	matter := cmp.Or(v.Stream(idOf(r.ID).Stream()).Case, &history.Case{})
+	answer := matter.Answer(idOf(r.ID))
+	if answer == nil || !c.seesRun(v, matter.Run(answer.Run)) {
+		return nil, missing(v, "answer", r.ID)
+	}
+	return e.answerReply(v, matter, answer, r.Unit)
+}
+
+// answerAsOf leaves out the assessments that came after a log index.
+func answerAsOf(a *history.Answer, index int64) *history.Answer {
+	then := *a
+	for len(then.Assessments) > 0 && then.Assessments[len(then.Assessments)-1].Index > index {
+		then.Assessments = then.Assessments[:len(then.Assessments)-1]
+	}
+	return &then
+}
+
+func (e *Engine) answerReply(r Reader, matter *history.Case, a *history.Answer, unit quote.Unit) (*api.Answer, error) {
+	run := matter.Run(a.Run)
+	texts := e.TextsOf(r, run)
+	texts.words[a.Event] = quote.New(a.Text)
+	reply := &api.Answer{ID: a.ID.String(), Run: a.Run.String(), Event: a.Event, Text: a.Text, Final: a.Final, Claims: make([]api.Claim, len(a.Claims))}
+	if a.Final {
+		reply.Outcome = outcomeReply(run.Outcome)
+	}
+	verdicts, awaiting := a.Verdicts()
+	for i, receipt := range a.Receipts {
+		words, err := texts.wordsOf(receipt.Anchor.Event)
+		if err != nil {
+			return nil, err
+		}
+		claim, place := a.Claims[i], passageOf(words, receipt.Anchor.Span, unit)
+		reply.Claims[i] = api.Claim{
+			ID: evidence.ClaimRef{Answer: a.ID, Claim: i}.String(), Text: claim.Text, Event: receipt.Anchor.Event, Start: place.Start, End: place.End,
+			Name: claim.Name, Value: claim.Value, Formula: claim.Formula, Receipt: receipt.Joint, Support: SupportOf(verdicts[i], awaiting),
+		}
+		for _, citation := range receipt.Citations {
+			text, err := texts.Cited(citation)
+			if err != nil {
+				return nil, err
+			}
+			reply.Claims[i].Citations = append(reply.Claims[i].Citations, citationReply(text, citation, unit))
+		}
+	}
+	for _, sentence := range Uncited(a) {
+		reply.Uncited = append(reply.Uncited, passageOf(texts.words[a.Event], sentence, unit))
+	}
+	return reply, nil
+}
+
+func citationReply(text *Text, c evidence.Citation, unit quote.Unit) api.Citation {
+	reply := api.Citation{Event: c.Event, Passage: passageOf(text.Text, c.Span, unit), Whole: c.Quote == ""}
+	if c.Source != nil {
+		reply.Source, reply.Version = c.Source.Name, c.Source.Version
+	}
+	if !reply.Whole {
+		reply.Page = text.Page(c.Span.Start)
+	}
+	return reply
+}
+
+// Uncited returns the sentences of an answer in which no claim with a citation
+// or a formula is marked.
+func Uncited(a *history.Answer) (sentences []evidence.Span) {
+	var cited []evidence.Span
+	for i, receipt := range a.Receipts {
+		if receipt.Anchor.Event == a.Event && (len(receipt.Citations) > 0 || a.Claims[i].Formula != "") {
+			cited = append(cited, receipt.Anchor.Span)
+		}
+	}
+	slices.SortFunc(cited, func(a, b evidence.Span) int { return a.Start - b.Start })
+	reach := 0
+	for _, sentence := range support.Sentences(a.Text) {
+		for ; len(cited) > 0 && cited[0].Start < sentence.End; cited = cited[1:] {
+			reach = max(reach, cited[0].End)
+		}
+		if reach <= sentence.Start {
+			sentences = append(sentences, evidence.Span(sentence))
+		}
+	}
+	return sentences
+}

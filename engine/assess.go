@@ -1,0 +1,155 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"countersign/approvals"
+	"countersign/engine/api"
+	"countersign/engine/ledger"
+	"countersign/evidence"
+	"countersign/evidence/history"
+	"countersign/evidence/support"
+)
+
+// The evaluators that run in process, with every answer.
+const (
+	EvaluatorGuard       = "guard"
+	EvaluatorLexical     = "lexical"
+	EvaluatorValue       = "value"
+	EvaluatorCalculation = "calculation"
+)
+
+func assessment(claim int, evaluator, version string, f support.Finding) evidence.Assessment {
+	return evidence.Assessment{Claim: claim, Evaluator: evaluator, Version: version, Verdict: f.Verdict, Reason: f.Reason}
+}
+
+// assess gives an answer its first assessments.
+func (e *Engine) assess(matter *history.Case, texts *RunTexts, answer *evidence.Answer, receipts []evidence.Receipt) (*evidence.Assessments, error) {
+	result := &evidence.Assessments{Answer: answer.ID}
+	byClaim := make([][]evidence.Assessment, len(answer.Claims))
+	for i, claim := range answer.Claims {
+		if claim.Formula != "" {
+			continue
+		}
+		passages, err := texts.Passages(receipts[i].Citations)
+		if err != nil {
+			return nil, err
+		}
+		if len(passages) > 0 && len(e.options.Awaited) > 0 {
+			result.Awaiting = e.options.Awaited
+		}
+		byClaim[i] = e.assessCited(i, &claim, len(receipts[i].Citations), passages)
+	}
+	inputOf := func(ref evidence.ClaimRef) (*evidence.Claim, []evidence.Assessment) {
+		if ref.Answer == answer.ID {
+			return &answer.Claims[ref.Claim], byClaim[ref.Claim]
+		}
+		earlier, claim := matter.Claim(ref)
+		verdicts, _ := earlier.Verdicts()
+		return claim, verdicts[ref.Claim]
+	}
+	for i, claim := range answer.Claims {
+		if claim.Formula != "" {
+			byClaim[i] = []evidence.Assessment{assessment(i, EvaluatorCalculation, support.GuardVersion, calculate(&claim, inputOf))}
+		}
+	}
+	result.Items = slices.Concat(byClaim...)
+	return result, nil
+}
+
+func (e *Engine) assessCited(i int, claim *evidence.Claim, citations int, passages []support.Passage) []evidence.Assessment {
+	if len(passages) == 0 {
+		finding := support.Finding{Verdict: support.Unsupported, Reason: "the claim cites nothing"}
+		if citations > 0 {
+			finding = support.Finding{Verdict: support.Incomplete, Reason: "the agent named a document, and no passage in it"}
+		}
+		return []evidence.Assessment{assessment(i, EvaluatorGuard, support.GuardVersion, finding)}
+	}
+	finding := support.Guard(claim.Text, passages)
+	guard := assessment(i, EvaluatorGuard, support.GuardVersion, finding)
+	guard.Advisory = e.options.GuardAdvises && len(e.options.Awaited) > 0 && !finding.Hard
+	lexical := assessment(i, EvaluatorLexical, support.LexicalVersion, support.Lexical(claim.Text, passages))
+	lexical.Advisory = true
+	if claim.Value == "" {
+		return []evidence.Assessment{guard, lexical}
+	}
+	value := assessment(i, EvaluatorValue, support.GuardVersion, support.Value(claim.Text, string(claim.Value), passages))
+	return []evidence.Assessment{guard, value, lexical}
+}
+
+func calculate(claim *evidence.Claim, inputOf func(evidence.ClaimRef) (*evidence.Claim, []evidence.Assessment)) support.Finding {
+	values, doubted := map[string]string{}, ""
+	for _, ref := range claim.Inputs {
+		input, assessments := inputOf(ref)
+		values[input.Name] = cmp.Or(string(input.Value), "null")
+		if worst := worstOf(assessments); worst != nil && worst.Verdict != support.Supported {
+			doubted = input.Name
+		}
+	}
+	finding := support.Calculate(claim.Formula, string(claim.Value), claim.Text, values)
+	if finding.Verdict == support.Supported && doubted != "" {
+		return support.Finding{Verdict: support.Incomplete, Reason: fmt.Sprintf("the arithmetic holds, but its input %s is not supported", doubted)}
+	}
+	return finding
+}
+
+var gravity = []support.Verdict{support.Supported, support.Incomplete, support.Unsupported, support.Contradicted}
+
+// worstOf returns the gravest assessment that counts, or nil.
+func worstOf(assessments []evidence.Assessment) (worst *evidence.Assessment) {
+	for i := range assessments {
+		if a := &assessments[i]; !a.Advisory && (worst == nil || slices.Index(gravity, a.Verdict) > slices.Index(gravity, worst.Verdict)) {
+			worst = a
+		}
+	}
+	return worst
+}
+
+// SupportOf sums up a claim's assessments, as history.Answer.Verdicts gives them.
+func SupportOf(assessments []evidence.Assessment, awaiting []string) api.Support {
+	s := api.Support{Verdict: support.Incomplete, Reason: "an evaluator has yet to assess it", Assessments: assessments, Awaiting: awaiting}
+	if worst := worstOf(assessments); worst != nil && (len(awaiting) == 0 || worst.Verdict != support.Supported) {
+		s.Verdict, s.Reason, s.Evaluator = worst.Verdict, worst.Reason, worst.Evaluator
+	}
+	return s
+}
+
+// Assess records an evaluator key's verdict on a claim.
+func (e *Engine) Assess(ctx context.Context, c Caller, r *api.AssessmentRequest) (*api.Written, error) {
+	var ref evidence.ClaimRef
+	if ref.UnmarshalText([]byte(r.Claim)) != nil {
+		return nil, api.NotFound("claim", r.Claim).At("/claim")
+	}
+	if !approvals.IsVerdict(r.Verdict) {
+		return nil, invalid("/verdict", "must be supported, contradicted, incomplete or unsupported")
+	}
+	if err := cmp.Or(checkNote("/reason", r.Reason), checkLine("/version", r.Version), checkNote("/config", r.Config)); err != nil {
+		return nil, err
+	}
+	// The prefix keeps a key from speaking as one of the service's own evaluators.
+	return e.AddAssessments(ctx, c, &evidence.Assessments{Answer: ref.Answer, Items: []evidence.Assessment{
+		{Claim: ref.Claim, Evaluator: "key:" + c.Name, Version: r.Version, Config: r.Config, Verdict: r.Verdict, Reason: r.Reason},
+	}})
+}
+
+// AddAssessments records verdicts on an answer's claims. An answer stops waiting
+// for an evaluator at its first item, so a model gives all of its items at once.
+func (e *Engine) AddAssessments(ctx context.Context, c Caller, a *evidence.Assessments) (*api.Written, error) {
+	return e.writeOnly(ctx, c, api.Assess.Roles, func(tx *ledger.Tx) error {
+		matter := cmp.Or(tx.Stream(a.Answer.Stream()).Case, &history.Case{})
+		for _, verdict := range a.Items {
+			ref := evidence.ClaimRef{Answer: a.Answer, Claim: verdict.Claim}
+			if _, claim := matter.Claim(ref); claim == nil {
+				return api.NotFound("claim", ref.String()).At("/claim")
+			}
+		}
+		if len(a.Items) > 0 {
+			tx.Append(matter.Stream, c.Actor, a)
+			settle(tx, matter.Stream)
+		}
+		return nil
+	})
+}

@@ -1,0 +1,106 @@
+package engine
+
+import (
+	"context"
+	"net/http"
+	"slices"
+	"strings"
+
+	"countersign/engine/api"
+	"countersign/engine/ledger"
+	"countersign/evidence"
+	"countersign/evidence/history"
+)
+
+// A Caller is who asks. What they may do is looked up for each command, in the
+// state that the command commits on, so a revocation is never outrun.
+type Caller struct {
+	evidence.Actor
+	once *ledger.Idempotency
+}
+
+// Service returns the caller for one of the service's own workers.
+func Service(name string) Caller {
+	return Caller{Actor: evidence.Actor{Kind: evidence.ByService, Name: name}}
+}
+
+// Host returns the caller for a command that is run beside the store.
+func Host(command string) Caller {
+	return Caller{Actor: evidence.Actor{Kind: evidence.ByHost, Name: command}}
+}
+
+// AsPerson returns the caller for someone who has signed in.
+func AsPerson(p *history.Person) Caller {
+	return Caller{Actor: evidence.Actor{Kind: evidence.ByPerson, Name: p.Name, Stream: p.Stream}}
+}
+
+// Once makes the caller's next write take effect once under an idempotency key.
+// The request's parts must be the same each time that the key is used.
+func (e *Engine) Once(c Caller, key, target string, body []byte) Caller {
+	c.once = &ledger.Idempotency{
+		Scope:   ofRequest.Sum(e.secret, evidence.Encode([]any{c.Actor, key})),
+		Request: ofRequest.Sum(e.secret, evidence.Encode(target), body),
+	}
+	return c
+}
+
+// trusted reports whether the caller is the service itself, or its operator.
+func (c Caller) trusted() bool { return c.Kind == evidence.ByService || c.Kind == evidence.ByHost }
+
+// has reports whether the caller holds a key's role. Of those, a person can
+// hold only admin and auditor.
+func (c Caller) has(w history.World, role string) bool {
+	switch c.Kind {
+	case evidence.ByKey:
+		key := w.Stream(c.Stream).Key
+		return key != nil && slices.Contains(key.Roles, role)
+	case evidence.ByPerson:
+		return (role == evidence.RoleAdmin || role == evidence.RoleAuditor) && w.Stream(c.Stream).Person.HasRole(role)
+	}
+	return c.trusted()
+}
+
+// anyone in place of roles admits whoever is not revoked or suspended.
+var anyone []string
+
+func (c Caller) admit(v *ledger.View, roles []string) error {
+	valid := c.trusted()
+	switch c.Kind {
+	case evidence.ByKey:
+		valid = v.Stream(c.Stream).Key.Usable(v.Now)
+	case evidence.ByPerson:
+		person := v.Stream(c.Stream).Person
+		valid = person != nil && person.Suspended == nil
+	}
+	switch {
+	case v.Err() != nil:
+		return v.Err()
+	case !valid:
+		return api.Refuse(http.StatusUnauthorized, api.CodeUnauthenticated, "this key or person is revoked, suspended or expired; ask an administrator")
+	case len(roles) > 0 && !slices.ContainsFunc(roles, func(role string) bool { return c.has(v, role) }):
+		return api.Refuse(http.StatusForbidden, api.CodeForbidden, "this needs the role %s", strings.Join(roles, " or "))
+	}
+	return nil
+}
+
+// Admit says why a caller holds none of the roles, or returns nil.
+func (e *Engine) Admit(ctx context.Context, c Caller, roles ...string) error {
+	return c.admit(e.ledger.View(ctx), roles)
+}
+
+// query returns a current view for a caller who holds one of the roles.
+func (e *Engine) query(ctx context.Context, c Caller, roles []string) (*ledger.View, error) {
+	v, err := e.View(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return v, c.admit(v, roles)
+}
+
+// personOf returns the person who calls, or says that only a person can do this.
+func personOf(w history.World, c Caller) (*history.Person, error) {
+	if c.Kind != evidence.ByPerson {
+		return nil, api.Refuse(http.StatusForbidden, api.CodeForbidden, "only a person can do this, in the console")
+	}
+	return w.Stream(c.Stream).Person, nil
+}

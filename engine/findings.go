@@ -1,0 +1,144 @@
+package engine
+
+import (
+	"fmt"
+	"slices"
+
+	"countersign/approvals"
+	"countersign/approvals/policy"
+	"countersign/evidence"
+	"countersign/evidence/exactjson"
+	"countersign/evidence/history"
+	"countersign/evidence/support"
+)
+
+// A finder looks for the reasons to flag a proposal's claims that lie outside
+// their own citations: in the policy, the case's other claims and documents,
+// and the run.
+type finder struct {
+	engine *Engine
+	reader Reader
+	matter *history.Case
+	named  map[string][]evidence.ClaimRef // the case's standing claims that have a value
+	flags  []evidence.Flag
+}
+
+func (e *Engine) findings(r Reader, pol *policy.Policy, matter *history.Case, p *evidence.Proposal) ([]evidence.Flag, error) {
+	if len(p.Answers) == 0 {
+		return nil, nil
+	}
+	f := &finder{engine: e, reader: r, matter: matter, named: standingClaims(r, matter)}
+	var rules map[string]policy.Claim
+	if action, listed := pol.Action(p.Action); listed {
+		rules = action.Claims
+	}
+	for _, id := range p.Answers {
+		answer := matter.Answer(id)
+		run := matter.Run(answer.Run)
+		texts, withheld := e.TextsOf(r, run), withheldSeen(run)
+		for i := range answer.Claims {
+			ref, claim, citations := evidence.ClaimRef{Answer: id, Claim: i}, &answer.Claims[i], answer.Citations(i)
+			if withheld != "" {
+				f.flag(ref, approvals.FlagWithheld, "the agent had the withheld field %q in this run", withheld)
+			}
+			f.checkInstructions(ref, citations)
+			if err := f.checkMeaning(ref, claim, rules[claim.Name], texts, citations); err != nil {
+				return nil, err
+			}
+			if claim.Name == "" || claim.Value == "" {
+				continue
+			}
+			f.checkOtherClaims(ref, claim)
+			if err := f.checkOtherDocuments(ref, claim, citations); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return f.flags, nil
+}
+
+func (f *finder) flag(ref evidence.ClaimRef, code, format string, args ...any) *evidence.Flag {
+	f.flags = append(f.flags, evidence.Flag{Claim: ref, Code: code, Reason: fmt.Sprintf(format, args...)})
+	return &f.flags[len(f.flags)-1]
+}
+
+// standingClaims leaves out reruns, and answers whose sources have changed since.
+func standingClaims(w history.World, matter *history.Case) map[string][]evidence.ClaimRef {
+	named := map[string][]evidence.ClaimRef{}
+	for _, a := range matter.Answers {
+		if matter.Run(a.Run).IsRerun() || approvals.AnswerChange(w, matter, a) != "" {
+			continue
+		}
+		for i, claim := range a.Claims {
+			if claim.Name != "" && claim.Value != "" {
+				named[claim.Name] = append(named[claim.Name], evidence.ClaimRef{Answer: a.ID, Claim: i})
+			}
+		}
+	}
+	return named
+}
+
+// checkMeaning keeps an agent from giving a true claim the name of another.
+func (f *finder) checkMeaning(ref evidence.ClaimRef, claim *evidence.Claim, rule policy.Claim, texts *RunTexts, citations []evidence.Citation) error {
+	if rule.Means == "" || rule.Formula != "" {
+		return nil
+	}
+	if claim.Value == "" || claim.Formula != "" {
+		f.flag(ref, approvals.FlagMeaning, "the policy wants %s to have a value that a document states", claim.Name)
+		return nil
+	}
+	passages, err := texts.Passages(citations)
+	meaning := rule.Meaning(string(claim.Value))
+	if finding := support.Guard(meaning, passages); finding.Verdict != support.Supported {
+		f.flag(ref, approvals.FlagMeaning, "to the policy, %s means %q, and that is %s: %s", claim.Name, meaning, finding.Verdict, finding.Reason)
+	}
+	return err
+}
+
+func (f *finder) checkInstructions(ref evidence.ClaimRef, citations []evidence.Citation) {
+	for _, c := range citations {
+		if c.Source == nil {
+			continue
+		}
+		if v := f.reader.Stream(c.Source.Stream).Source.Version(c.Source.Version); v != nil && len(v.Instructions) > 0 {
+			flag := f.flag(ref, approvals.FlagInstructions, "its source %s has a passage that gives instructions to the agent", v.Name)
+			if text, err := f.engine.Text(f.reader, *c.Source); err == nil {
+				flag.Against = against(*c.Source, text, v.Instructions[0])
+			}
+			return
+		}
+	}
+}
+
+func (f *finder) checkOtherClaims(ref evidence.ClaimRef, claim *evidence.Claim) {
+	for _, other := range f.named[claim.Name] {
+		if _, rival := f.matter.Claim(other); rival.Value != claim.Value && !exactjson.Equal(string(rival.Value), string(claim.Value)) {
+			f.flag(ref, approvals.FlagConflict, "another claim of the case gives a different value for %s", claim.Name).AgainstClaim = &other
+			return
+		}
+	}
+}
+
+// checkOtherDocuments gives no value in its reason: the agent, who gets the
+// reason, may not be among the other document's readers.
+func (f *finder) checkOtherDocuments(ref evidence.ClaimRef, claim *evidence.Claim, citations []evidence.Citation) error {
+	for _, id := range f.matter.Sources() {
+		source := f.reader.Stream(id).Source
+		if source == nil || slices.ContainsFunc(citations, func(c evidence.Citation) bool { return c.Source != nil && c.Source.Stream == id }) {
+			continue
+		}
+		text, err := f.engine.Text(f.reader, source.Ref())
+		if err != nil {
+			return err
+		}
+		if spans := support.Conflicts(claim.Name, claim.Text, string(claim.Value), text.String(), text.MediaType); len(spans) > 0 {
+			flag := f.flag(ref, approvals.FlagConflict, "%s gives a different value for %s", source.Current().Name, claim.Name)
+			flag.Against = against(source.Ref(), text, evidence.Span(spans[0]))
+		}
+	}
+	return nil
+}
+
+func against(source evidence.SourceVersion, text *Text, span evidence.Span) *evidence.Citation {
+	return &evidence.Citation{Source: &source, Text: text.Digest, Span: span, Quote: text.String()[span.Start:span.End]}
+}

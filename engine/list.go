@@ -1,0 +1,55 @@
+package engine
+
+import (
+	"cmp"
+	"fmt"
+
+	"countersign/engine/api"
+	"countersign/engine/ledger"
+	"countersign/engine/store"
+	"countersign/evidence"
+)
+
+const (
+	defaultPage = 100
+	maxPage     = 500
+)
+
+// list makes a page from the rows of a projection. A row only points: load
+// takes each item from the log, and leaves out one that the caller may not see.
+func list[T any](v *ledger.View, page api.Page, fetch func(after store.Cursor, limit int) ([]store.Listed, error), load func(evidence.ID) (T, bool)) (*api.List[T], error) {
+	limit := cmp.Or(page.Limit, defaultPage)
+	if limit < 1 || limit > maxPage {
+		return nil, invalid("limit", "must be from 1 to %d", maxPage)
+	}
+	var after store.Cursor
+	if page.Cursor != "" {
+		if _, err := fmt.Sscanf(page.Cursor, "%x-%x", &after.Index, &after.Due); err != nil || cursorText(after) != page.Cursor {
+			return nil, invalid("cursor", "is not the next of an earlier page")
+		}
+	}
+	rows, err := fetch(after, limit+1)
+	if err != nil {
+		return nil, err
+	}
+	result := &api.List[T]{Items: []T{}}
+	if len(rows) > limit {
+		rows, result.Next = rows[:limit], new(cursorText(rows[limit-1].Cursor))
+	}
+	for _, row := range rows {
+		if loaded, found := load(row.ID); found {
+			result.Items = append(result.Items, loaded)
+		}
+	}
+	return result, v.Err()
+}
+
+func cursorText(c store.Cursor) string { return fmt.Sprintf("%x-%x", c.Index, c.Due) }
+
+// caseFilter returns the stream that a list's case parameter names, if any.
+func (e *Engine) caseFilter(name string) evidence.StreamID {
+	if name == "" {
+		return evidence.StreamID{}
+	}
+	return e.CaseStream(name)
+}

@@ -1,0 +1,96 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+
+	"countersign/approvals"
+	"countersign/approvals/policy"
+	"countersign/engine/api"
+	"countersign/engine/ledger"
+	"countersign/evidence"
+	"countersign/evidence/history"
+)
+
+// InvitedIssuer is the issuer of an administrator who came by invitation, and
+// signs in with a passkey in place of a provider.
+const InvitedIssuer = "countersign"
+
+// maxWaitingPasskeys keeps a stolen session from bloating a person's stream.
+const maxWaitingPasskeys = 5
+
+// Enrol adds a passkey, which signs nothing yet, and returns the proposal that
+// activates it. The person decides that with a passkey that they already have;
+// without one, or if they have lost it, an administrator does.
+func (e *Engine) Enrol(ctx context.Context, c Caller, key evidence.Passkey, lost bool) (proposal evidence.ID, err error) {
+	_, err = e.write(ctx, c, anyone, func(tx *ledger.Tx) error {
+		person, err := personOf(tx, c)
+		if err := cmp.Or(err, checkLine("the label", key.Label)); err != nil {
+			return err
+		}
+		waiting := 0
+		for _, other := range person.Passkeys {
+			if other.Activated == 0 && !other.Revoked {
+				waiting++
+			}
+		}
+		switch {
+		case person.PasskeyByID(key.ID) != nil:
+			return api.Refuse(http.StatusConflict, api.CodeNameTaken, "this passkey is already enrolled")
+		case waiting >= maxWaitingPasskeys:
+			return api.Refuse(http.StatusConflict, api.CodeTooLarge, "%d passkeys already wait to be activated; remove one first", waiting)
+		}
+		tx.Append(person.Stream, c.Actor, &key)
+		action := policy.ActionPasskeyActivate
+		if person.CanSign() && !lost {
+			action = approvals.ActionPasskeyAdd
+		}
+		proposal, err = e.addBuiltIn(tx, c, action, approvals.BuiltInArgs{Person: person.Stream, Passkey: key.Fingerprint()}, "")
+		return err
+	})
+	return proposal, err
+}
+
+func openInvitation(v *ledger.View, token string) (*evidence.Invitation, error) {
+	invitation := v.Stream(evidence.LogStream).Log.Invitation()
+	if invitation == nil || !isToken(token, invitation.Token) || v.Now >= invitation.Expires || v.Stream(invitation.Person).Length > 0 {
+		return nil, cmp.Or[error](v.Err(), api.Refuse(http.StatusForbidden, api.CodeForbidden,
+			"this invitation is unknown, used or expired; the operator can make another with countersign recover"))
+	}
+	return invitation, nil
+}
+
+// Invited returns the person whom an open invitation will create.
+func (e *Engine) Invited(ctx context.Context, token string) (evidence.StreamID, error) {
+	v, err := e.View(ctx)
+	if err != nil {
+		return evidence.StreamID{}, err
+	}
+	invitation, err := openInvitation(v, token)
+	if err != nil {
+		return evidence.StreamID{}, err
+	}
+	return invitation.Person, nil
+}
+
+// AcceptInvitation makes whoever holds the token an administrator, with this passkey.
+func (e *Engine) AcceptInvitation(ctx context.Context, token, name string, key evidence.Passkey) (*history.Person, error) {
+	done, err := e.write(ctx, Service("invitation"), anyone, func(tx *ledger.Tx) error {
+		invitation, err := openInvitation(tx.View, token)
+		if err := cmp.Or(err, checkName("your name", name), checkLine("the label", key.Label)); err != nil {
+			return err
+		}
+		id := invitation.Person
+		self := evidence.Actor{Kind: evidence.ByPerson, Name: name, Stream: id}
+		tx.Before(invitation.Expires)
+		tx.Append(id, self, &evidence.Person{Issuer: InvitedIssuer, Subject: id.String(), Name: name})
+		tx.Append(id, self, &key)
+		tx.Append(id, self, &evidence.Activation{Passkey: key.Fingerprint(), Invited: true}, evidence.LogStream)
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return e.Person(ctx, done.Last().Stream)
+}

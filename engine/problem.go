@@ -1,0 +1,66 @@
+package engine
+
+import (
+	"errors"
+	"net/http"
+
+	"countersign/approvals"
+	"countersign/engine/api"
+	"countersign/engine/document"
+	"countersign/engine/ledger"
+)
+
+var violationStatus = map[string]int{
+	approvals.CodeInvalid:       http.StatusUnprocessableEntity,
+	approvals.CodeRulingMissing: http.StatusUnprocessableEntity,
+	approvals.CodeNotEligible:   http.StatusForbidden,
+	approvals.CodeBadSignature:  http.StatusForbidden,
+}
+
+// asProblem turns the refusals of other packages into problems.
+func asProblem(err error) error {
+	if problem, ok := errors.AsType[*api.Problem](err); ok {
+		return problem
+	}
+	if v, ok := errors.AsType[*approvals.Violation](err); ok {
+		status, listed := violationStatus[v.Code]
+		if !listed {
+			status = http.StatusConflict
+		}
+		return api.Refuse(status, v.Code, "%s", v.Detail)
+	}
+	if d, ok := errors.AsType[*document.Error](err); ok {
+		if d.Code == document.CodeTooLarge {
+			return api.Refuse(http.StatusRequestEntityTooLarge, d.Code, "%s", d.Detail)
+		}
+		return api.Refuse(http.StatusUnprocessableEntity, d.Code, "%s", d.Detail)
+	}
+	switch {
+	case errors.Is(err, ledger.ErrKeyReused):
+		return api.Refuse(http.StatusUnprocessableEntity, api.CodeKeyReused, "%v; use a new key for a new request", err)
+	case errors.Is(err, ledger.ErrOverloaded):
+		return api.Refuse(http.StatusServiceUnavailable, api.CodeOverloaded, "%v; nothing was stored, so try again", err)
+	case errors.Is(err, ledger.ErrClosed):
+		return api.Refuse(http.StatusServiceUnavailable, api.CodeUnavailable, "%v; try again", err)
+	}
+	return err
+}
+
+// missing is the error for an object that a view lacks, unless the view is at fault.
+func missing(v *ledger.View, kind, id string) error {
+	if err := v.Err(); err != nil {
+		return err
+	}
+	return api.NotFound(kind, id)
+}
+
+// within moves a problem's pointers under the member that held the request.
+func within(prefix string, err error) error {
+	if p, ok := errors.AsType[*api.Problem](err); ok {
+		p.Pointer = prefix + p.Pointer
+		for i := range p.Faults {
+			p.Faults[i].Pointer = prefix + p.Faults[i].Pointer
+		}
+	}
+	return err
+}

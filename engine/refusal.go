@@ -1,0 +1,71 @@
+package engine
+
+import (
+	"context"
+	"strings"
+
+	"countersign/engine/api"
+	"countersign/engine/ledger"
+	"countersign/evidence"
+	"countersign/evidence/history"
+)
+
+// A refusal is a problem that the approver should know of, such as a quote that
+// the agent made up. The request stores nothing, but its run keeps a note.
+type refusal struct {
+	problem *api.Problem
+	note    evidence.Refusal
+}
+
+func (r *refusal) Error() string { return r.problem.Error() }
+func (r *refusal) Unwrap() error { return r.problem }
+
+// Limits on the notes of one run, so that an agent in a loop cannot bloat its case.
+const (
+	maxRefusals   = 100
+	maxFaults     = 50
+	maxFaultBytes = 500
+)
+
+func refuse(run *history.Run, problem *api.Problem, faults ...evidence.Fault) error {
+	faults = faults[:min(len(faults), maxFaults)]
+	for i := range faults {
+		for _, text := range []*string{&faults[i].Claim, &faults[i].Source, &faults[i].Quote, &faults[i].Field} {
+			*text = strings.ToValidUTF8((*text)[:min(len(*text), maxFaultBytes)], "")
+		}
+	}
+	return &refusal{problem, evidence.Refusal{Run: run.ID, Faults: faults}}
+}
+
+// recordRefusal returns the refusal's problem once its note is durable.
+func (e *Engine) recordRefusal(ctx context.Context, c Caller, r *refusal) error {
+	_, err := e.ledger.Do(ctx, nil, func(tx *ledger.Tx) error {
+		if err := c.admit(tx.View, anyone); err != nil {
+			return err
+		}
+		// The run is absent if the refused request was to start it.
+		if matter := tx.Stream(r.note.Run.Stream()).Case; matter != nil {
+			run := matter.Run(r.note.Run)
+			if run != nil && (len(run.Refusals) < maxRefusals || withheldSeen(run) == "" && r.note.Faults[0].Code == evidence.FaultWithheld) {
+				tx.Append(matter.Stream, c.Actor, &r.note)
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return asProblem(err)
+	}
+	return r.problem
+}
+
+// withheldSeen returns a withheld field that the agent showed it had, or "".
+func withheldSeen(run *history.Run) string {
+	for _, note := range run.Refusals {
+		for _, fault := range note.Content.Faults {
+			if fault.Code == evidence.FaultWithheld {
+				return fault.Field
+			}
+		}
+	}
+	return ""
+}

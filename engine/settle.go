@@ -1,0 +1,123 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"slices"
+	"time"
+
+	"countersign/approvals"
+	"countersign/engine/ledger"
+	"countersign/engine/store"
+	"countersign/evidence"
+	"countersign/evidence/history"
+)
+
+// The rules refuse a lapsed proposal whether or not its end is recorded. Settling
+// records it, so that lists, waiting agents and notifications learn of it too.
+
+// settle appends the end of each proposal of a case that has lapsed.
+func settle(tx *ledger.Tx, stream evidence.StreamID) {
+	matter := tx.Stream(stream).Case
+	if matter == nil {
+		return
+	}
+	for _, p := range matter.Proposals {
+		if lapse := approvals.Lapse(tx, matter, p, tx.Now); lapse != nil {
+			tx.Append(stream, Service("gate").Actor, lapse, approvals.Dependencies(matter, p.Proposal)...)
+		}
+	}
+}
+
+func end(tx *ledger.Tx, c Caller, matter *history.Case, p *history.Proposal, e *evidence.End) error {
+	if err := approvals.CheckEnd(tx, matter, p, e, tx.Now); err != nil {
+		return err
+	}
+	tx.Append(matter.Stream, c.Actor, e, approvals.Dependencies(matter, p.Proposal)...)
+	return nil
+}
+
+// settled returns a view in which a case has no lapse that is not recorded.
+func (e *Engine) settled(v *ledger.View, stream evidence.StreamID) (*ledger.View, error) {
+	matter := v.Stream(stream).Case
+	lapsed := func(p *history.Proposal) bool { return approvals.Lapse(v, matter, p, v.Now) != nil }
+	if matter == nil || !slices.ContainsFunc(matter.Proposals, lapsed) {
+		return v, v.Err()
+	}
+	_, err := e.ledger.Do(v.Context(), nil, func(tx *ledger.Tx) error {
+		settle(tx, stream)
+		return nil
+	})
+	return e.ledger.View(v.Context()), asProblem(err)
+}
+
+func (e *Engine) noteSharedChange() {
+	select {
+	case e.sharedChange <- struct{}{}:
+	default:
+	}
+}
+
+const (
+	// maintenanceTick is how late a deadline is recorded, and how late a waiting
+	// agent hears of what another process wrote.
+	maintenanceTick = 250 * time.Millisecond
+	sweepPage       = 200
+)
+
+// Maintain records lapses and follows other processes, until ctx ends.
+func (e *Engine) Maintain(ctx context.Context) {
+	tick := time.NewTicker(maintenanceTick)
+	defer tick.Stop()
+	for failing := false; ; {
+		var err error
+		select {
+		case <-ctx.Done():
+			return
+		case <-e.sharedChange:
+			err = e.SettleAll(ctx)
+		case <-tick.C:
+			err = e.settleOverdue(ctx)
+		}
+		if err != nil && !failing && ctx.Err() == nil {
+			slog.Error("lapsed proposals could not be recorded", "error", err)
+		}
+		failing = err != nil
+	}
+}
+
+func (e *Engine) settleOverdue(ctx context.Context) error {
+	if _, err := e.ledger.Refresh(ctx); err != nil {
+		return err
+	}
+	rows, err := e.store.Overdue(ctx, e.Now(), sweepPage)
+	return errors.Join(err, e.settleRows(ctx, rows))
+}
+
+// SettleAll records the end of every live proposal that has lapsed.
+func (e *Engine) SettleAll(ctx context.Context) (failed error) {
+	for _, status := range []evidence.Status{evidence.Approved, evidence.Pending} {
+		for after := (store.Cursor{}); ; {
+			rows, err := e.store.Proposals(ctx, store.ProposalFilter{Status: status, ByDue: true}, after, sweepPage)
+			if err != nil {
+				return err
+			}
+			if len(rows) == 0 {
+				break
+			}
+			failed, after = errors.Join(failed, e.settleRows(ctx, rows)), rows[len(rows)-1].Cursor
+		}
+	}
+	return failed
+}
+
+// settleRows goes on after a case that fails, which must not hold up the others.
+func (e *Engine) settleRows(ctx context.Context, rows []store.Listed) (failed error) {
+	for _, row := range rows {
+		if _, err := e.settled(e.ledger.View(ctx), row.ID.Stream()); err != nil {
+			failed = err
+		}
+	}
+	return failed
+}

@@ -1,0 +1,100 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"golang.org/x/mod/sumdb/tlog"
+
+	"countersign/engine/store"
+	"countersign/evidence"
+	"countersign/evidence/bundle"
+	"countersign/evidence/history"
+)
+
+// A snapshot is the stored records of some streams under one checkpoint. It is
+// a verify.Records, and holds only their indexes in memory.
+type snapshot struct {
+	ctx        context.Context
+	store      *store.Store
+	checkpoint []byte
+	size       int64
+	hashes     tlog.HashReader
+
+	indexes   []int64
+	heads     map[int64]bool // the records that get a proof; nil for all
+	documents []history.DocumentRef
+}
+
+// snapshotOf takes the streams' records before a log index, with the documents
+// of the first stream's case.
+func (e *Engine) snapshotOf(ctx context.Context, w history.World, checkpoint []byte, before int64, streams []evidence.StreamID) (*snapshot, error) {
+	tree, _, err := evidence.CheckpointTree(checkpoint)
+	if err != nil {
+		return nil, err
+	}
+	s := &snapshot{
+		ctx: ctx, store: e.store, checkpoint: checkpoint, size: tree.N, hashes: e.store.Hashes(ctx), heads: map[int64]bool{},
+		documents: history.Documents(w, w.Stream(streams[0]).Case, before),
+	}
+	for _, id := range streams {
+		indexes, err := e.store.Indexes(ctx, id, before)
+		if err != nil {
+			return nil, err
+		}
+		if len(indexes) > 0 {
+			s.indexes, s.heads[indexes[len(indexes)-1]] = append(s.indexes, indexes...), true
+		}
+	}
+	slices.Sort(s.indexes)
+	return s, nil
+}
+
+// currentSnapshot takes a case and all that it relies on, under the latest
+// checkpoint. It also returns a log key that this process holds, to trust.
+func (e *Engine) currentSnapshot(ctx context.Context, stream evidence.StreamID) (*snapshot, string, error) {
+	// The view comes second, so it knows every stream that the checkpoint's records rely on.
+	head, err := e.store.Head(ctx)
+	if err != nil {
+		return nil, "", err
+	}
+	v, err := e.View(ctx)
+	if err != nil {
+		return nil, "", err
+	}
+	streams := append([]evidence.StreamID{stream}, history.Closure(v, v.Stream(stream), evidence.LogStream)...)
+	s, err := e.snapshotOf(ctx, v, head.Checkpoint, head.Size, streams)
+	if err := errors.Join(err, v.Err()); err != nil {
+		return nil, "", err
+	}
+	var logKey string
+	for _, key := range v.Stream(evidence.LogStream).Log.Keys {
+		if key.Index < head.Size {
+			logKey = key.Content.Key
+		}
+	}
+	_, err = e.keys.Signer(logKey)
+	return s, logKey, err
+}
+
+func (s *snapshot) Len() int { return len(s.indexes) }
+
+func (s *snapshot) Entry(i int) (bundle.Entry, error) {
+	row, err := s.store.Row(s.ctx, s.indexes[i])
+	entry := bundle.Entry{Header: row.Header, Body: row.Body}
+	if err == nil && (s.heads == nil || s.heads[row.Index]) {
+		entry.Proof, err = tlog.ProveRecord(s.size, row.Index, s.hashes)
+	}
+	return entry, err
+}
+
+func (s *snapshot) Document(digest evidence.Digest) ([]byte, error) {
+	i, found := slices.BinarySearchFunc(s.documents, digest, func(ref history.DocumentRef, d evidence.Digest) int {
+		return slices.Compare(ref.Digest[:], d[:])
+	})
+	if !found {
+		return nil, errors.New("the case has no such document")
+	}
+	return s.store.Document(s.ctx, s.documents[i].Source, digest)
+}

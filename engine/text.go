@@ -1,0 +1,177 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"sort"
+	"sync"
+
+	"countersign/engine/cache"
+	"countersign/engine/document"
+	"countersign/evidence"
+	"countersign/evidence/history"
+	"countersign/evidence/quote"
+	"countersign/evidence/support"
+)
+
+// A Text is what citations point into: a version of a source, or a tool result.
+type Text struct {
+	*quote.Text
+	Digest    evidence.Digest
+	MediaType string
+	Pages     []int // the offset at which each page of a PDF starts
+
+	fields func() []string
+}
+
+// Page returns the page, from 1, that holds an offset, or 0 if there are no pages.
+func (t *Text) Page(offset int) int { return sort.SearchInts(t.Pages, offset+1) }
+
+// Passage returns a span with the text around it.
+func (t *Text) Passage(span evidence.Span) support.Passage {
+	return support.Passage{Text: t.String(), MediaType: t.MediaType, Start: span.Start, End: span.End}
+}
+
+type textKey struct {
+	original, text evidence.Digest
+	mediaType      string
+}
+
+const textCacheBytes = 64 << 20
+
+func newTextCache() *cache.Cache[textKey, *Text] {
+	return cache.New[textKey](textCacheBytes, func(t *Text) int64 { return int64(len(t.String()))*3/2 + 500 })
+}
+
+func (e *Engine) remember(v *evidence.Version, text string) *Text {
+	t := &Text{Text: quote.New(text), Digest: v.Text, MediaType: v.MediaType, Pages: v.Pages}
+	t.fields = sync.OnceValue(func() []string { return document.FieldNames(t.MediaType, text) })
+	e.texts.Put(textKey{v.Original, v.Text, v.MediaType}, t)
+	return t
+}
+
+// A Reader is a view of the log: a *ledger.View or a *ledger.Tx.
+type Reader interface {
+	history.World
+	Event(index int64) (*evidence.Event, error)
+	Context() context.Context
+}
+
+var errNoVersion = errors.New("that version of the source is not in the log")
+
+// Text returns the text of a version of a source. It applies no access rule.
+func (e *Engine) Text(r Reader, ref evidence.SourceVersion) (*Text, error) {
+	v := r.Stream(ref.Stream).Source.Version(ref.Version)
+	if v == nil {
+		return nil, errNoVersion
+	}
+	if t, ok := e.texts.Get(textKey{v.Original, v.Text, v.MediaType}); ok {
+		return t, nil
+	}
+	data, err := e.store.Document(r.Context(), ref.Stream, v.Text)
+	if err != nil {
+		return nil, err
+	}
+	return e.remember(v, string(data)), nil
+}
+
+// Original returns a version of a source as it was sent. It applies no access rule.
+func (e *Engine) Original(r Reader, ref evidence.SourceVersion) ([]byte, error) {
+	v := r.Stream(ref.Stream).Source.Version(ref.Version)
+	if v == nil {
+		return nil, errNoVersion
+	}
+	return e.store.Document(r.Context(), ref.Stream, v.Original)
+}
+
+// RunTexts gives the texts that the claims of one run point into, and loads
+// each once. It is for one goroutine.
+type RunTexts struct {
+	engine  *Engine
+	reader  Reader
+	steps   func() []*history.Step
+	sources map[evidence.SourceVersion]*Text
+	outputs map[int]*Text
+	words   map[int]*quote.Text
+}
+
+// TextsOf returns the texts of a run.
+func (e *Engine) TextsOf(r Reader, run *history.Run) *RunTexts {
+	return &RunTexts{
+		engine: e, reader: r, steps: sync.OnceValue(run.Steps),
+		sources: map[evidence.SourceVersion]*Text{}, outputs: map[int]*Text{}, words: map[int]*quote.Text{},
+	}
+}
+
+// step returns the run's step with that number, or nil.
+func (t *RunTexts) step(number int) *history.Step {
+	if steps := t.steps(); number >= 0 && number < len(steps) {
+		return steps[number]
+	}
+	return nil
+}
+
+// Cited returns the text that a citation points into.
+func (t *RunTexts) Cited(c evidence.Citation) (text *Text, err error) {
+	if c.Source != nil {
+		if text = t.sources[*c.Source]; text == nil {
+			text, err = t.engine.Text(t.reader, *c.Source)
+			t.sources[*c.Source] = text
+		}
+		return text, err
+	}
+	if text = t.outputs[c.Event]; text != nil {
+		return text, nil
+	}
+	event, err := t.reader.Event(t.step(c.Event).Index)
+	if err != nil {
+		return nil, err
+	}
+	output := event.Output.Text()
+	text = &Text{Text: quote.New(output), Digest: evidence.OfDocument.Sum([]byte(output)), MediaType: document.Plain}
+	if output == string(event.Output) {
+		text.MediaType = document.JSON
+	}
+	t.outputs[c.Event] = text
+	return text, nil
+}
+
+// Passages returns what an evaluator reads for a claim's citations. One that
+// names a document and no passage gives nothing to read.
+func (t *RunTexts) Passages(citations []evidence.Citation) (passages []support.Passage, err error) {
+	for _, c := range citations {
+		if c.Quote == "" {
+			continue
+		}
+		text, err := t.Cited(c)
+		if err != nil {
+			return nil, err
+		}
+		passages = append(passages, text.Passage(c.Span))
+	}
+	return passages, nil
+}
+
+// fieldOf names the text field in which a type of event holds the agent's words.
+func fieldOf(t evidence.EventType) string {
+	if t == evidence.ToolCallEvent {
+		return evidence.RationaleField
+	}
+	return evidence.TextField
+}
+
+// wordsOf returns the agent's own words in an event, or nil if it has none.
+func (t *RunTexts) wordsOf(number int) (*quote.Text, error) {
+	step := t.step(number)
+	if words := t.words[number]; words != nil || step == nil {
+		return words, nil
+	}
+	event, err := t.reader.Event(step.Index)
+	if err != nil {
+		return nil, err
+	}
+	if text, declared := event.Field(fieldOf(event.Type)); declared {
+		t.words[number] = quote.New(text)
+	}
+	return t.words[number], nil
+}

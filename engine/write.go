@@ -1,0 +1,104 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"net/http"
+
+	"countersign/engine/api"
+	"countersign/engine/ledger"
+	"countersign/evidence"
+	"countersign/evidence/history"
+)
+
+// A commit is a command's records, with a view that includes them.
+type commit struct {
+	*ledger.Commit
+	view    *ledger.View
+	written api.Written
+}
+
+// write runs a command for a caller who holds one of the roles.
+func (e *Engine) write(ctx context.Context, c Caller, roles []string, command ledger.Command) (*commit, error) {
+	done, err := e.ledger.Do(ctx, c.once, func(tx *ledger.Tx) error {
+		if err := c.admit(tx.View, roles); err != nil {
+			return err
+		}
+		return command(tx)
+	})
+	if refused, ok := errors.AsType[*refusal](err); ok {
+		return nil, e.recordRefusal(ctx, c, refused)
+	}
+	if err != nil {
+		return nil, asProblem(err)
+	}
+	result := &commit{Commit: done, view: e.ledger.View(ctx)}
+	if len(done.Records) == 0 {
+		return result, nil
+	}
+	if done.Last().Content == nil {
+		return nil, errErased()
+	}
+	proof, err := done.Proof()
+	last := done.Last()
+	result.written = api.Written{
+		Log:      &api.Log{Index: last.Index, Entry: last.RawHeader, Proof: string(proof)},
+		Replayed: done.Replayed, Unchanged: done.Unchanged,
+	}
+	return result, err
+}
+
+// writeOnly is write for a command whose reply is only its proof.
+func (e *Engine) writeOnly(ctx context.Context, c Caller, roles []string, command ledger.Command) (*api.Written, error) {
+	done, err := e.write(ctx, c, roles, command)
+	if err != nil {
+		return nil, err
+	}
+	return &done.written, nil
+}
+
+// errRehearsed ends a command that was run only to see what it would do.
+var errRehearsed = errors.New("rehearsed")
+
+// rehearse runs a command and stores nothing.
+func (e *Engine) rehearse(ctx context.Context, c Caller, roles []string, command ledger.Command) error {
+	_, err := e.ledger.Do(ctx, nil, func(tx *ledger.Tx) error {
+		if err := c.admit(tx.View, roles); err != nil {
+			return err
+		}
+		if err := command(tx); err != nil {
+			return err
+		}
+		return errRehearsed
+	})
+	if errors.Is(err, errRehearsed) {
+		return nil
+	}
+	return asProblem(err)
+}
+
+// lastOf returns a commit's last record of one type, with its content.
+func lastOf[T any](done *commit) (*evidence.Record, *T) {
+	for i := len(done.Records) - 1; i >= 0; i-- {
+		if content, ok := any(done.Records[i].Content).(*T); ok {
+			return done.Records[i], content
+		}
+	}
+	return nil, nil
+}
+
+// caseOf returns the state of the case that a record went into.
+func (done *commit) caseOf(r *evidence.Record) (*history.Case, error) {
+	c := done.view.Stream(r.Stream).Case
+	if err := done.view.Err(); err != nil {
+		return nil, err
+	}
+	if c == nil {
+		return nil, errErased()
+	}
+	return c, nil
+}
+
+func errErased() error {
+	return api.Refuse(http.StatusConflict, api.CodeErased, "this was erased, and its name is never used again; choose another")
+}
