@@ -18,12 +18,11 @@ const copyBytes = 8 << 20
 // either kind that is empty or holds an unfinished copy. The copy stays frozen
 // as Copying, for the caller to verify.
 func (s *Store) CopyTo(ctx context.Context, to *Store) error {
-	tables, err := to.tables(ctx)
-	if err != nil {
+	if err := to.StartCopy(ctx); err != nil {
 		return err
 	}
-	tables = slices.DeleteFunc(tables, func(name string) bool { return name == "head" })
-	if err := to.Write(ctx, func(tx *Tx) error { return tx.startCopy(tables) }); err != nil {
+	tables, err := to.tablesBesidesHead(ctx)
+	if err != nil {
 		return err
 	}
 	return s.Snapshot(ctx, func(s *Store) error {
@@ -39,6 +38,20 @@ func (s *Store) CopyTo(ctx context.Context, to *Store) error {
 		head.Frozen = Copying
 		return to.Write(ctx, func(tx *Tx) error { return tx.SetHead(head) })
 	})
+}
+
+// StartCopy empties a store and freezes it as Copying, unless it holds a log.
+func (s *Store) StartCopy(ctx context.Context) error {
+	tables, err := s.tablesBesidesHead(ctx)
+	if err != nil {
+		return err
+	}
+	return s.Write(ctx, func(tx *Tx) error { return tx.startCopy(tables) })
+}
+
+func (s *Store) tablesBesidesHead(ctx context.Context) ([]string, error) {
+	tables, err := s.tables(ctx)
+	return slices.DeleteFunc(tables, func(name string) bool { return name == "head" }), err
 }
 
 func (tx *Tx) startCopy(tables []string) error {

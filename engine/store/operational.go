@@ -65,6 +65,11 @@ func (s *Store) TakeTicket(ctx context.Context, digest evidence.Digest, now evid
 	return t, found && err == nil, err
 }
 
+// DropTickets ends every session and nonce.
+func (s *Store) DropTickets(ctx context.Context) error {
+	return s.Write(ctx, func(tx *Tx) error { return tx.exec("DELETE FROM tickets") })
+}
+
 // Cursor returns the log index at which a named follower of the log goes on.
 func (s *Store) Cursor(ctx context.Context, name string) (next int64, found bool, err error) {
 	found, err = s.row(ctx, "SELECT next_idx FROM cursors WHERE name = ?", []any{name}, &next)

@@ -1,0 +1,81 @@
+// Package backup copies a store and verifies the copy, and lets a log go on from
+// one. At no moment can two copies of a log both grow under the same origin,
+// unless an operator has stated that the first is gone and nothing was lost.
+package backup
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"countersign/engine/audit"
+	"countersign/engine/store"
+)
+
+// Copy copies a store that may be in use, and audits the copy. The copy is frozen
+// as a backup: it can be read, and takes no record before GoOn or Resume.
+func Copy(ctx context.Context, from, to *store.Store, o audit.Options) (*audit.Report, error) {
+	head, err := from.Head(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if head.Frozen == store.Copying {
+		return nil, errors.New("the source is itself a copy that was never finished, or that failed its audit")
+	}
+	report, err := copyAndAudit(ctx, from, to, o)
+	if err != nil {
+		return nil, err
+	}
+	return report, to.Freeze(ctx, store.Backup)
+}
+
+func copyAndAudit(ctx context.Context, from, to *store.Store, o audit.Options) (*audit.Report, error) {
+	if err := from.CopyTo(ctx, to); err != nil {
+		return nil, err
+	}
+	report, err := audit.Run(ctx, to, o)
+	if err != nil {
+		return nil, err
+	}
+	if err := report.Err(); err != nil {
+		return nil, fmt.Errorf("the copy cannot be used: %w", err)
+	}
+	return report, nil
+}
+
+// Move makes another database the log's home, with the same root hash. The old
+// one is frozen first, which stops any server that still writes to it, and is
+// thawed again if the copy fails. A move that was cut short can be run again.
+func Move(ctx context.Context, from, to *store.Store, o audit.Options) (*audit.Report, error) {
+	was, err := from.Head(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if was.Frozen != store.NotFrozen && was.Frozen != store.Moved {
+		return nil, errors.New("this is a copy, and not the live log: use countersign restore")
+	}
+	if was.Frozen == store.Moved {
+		// Moving it to a second place would fork the log.
+		if there, err := to.Head(ctx); err != nil || there.Frozen != store.Copying {
+			return nil, errors.Join(err, errors.New("the log has already been moved; only a move that was cut short can be run again, to the same database"))
+		}
+	} else if err := to.StartCopy(ctx); err != nil {
+		return nil, err
+	}
+	if err := from.Freeze(ctx, store.Moved); err != nil {
+		return nil, err
+	}
+	// Nothing is written now, so this is the checkpoint that the copy must have.
+	head, err := from.Head(ctx)
+	if err != nil {
+		return nil, err
+	}
+	report, err := copyAndAudit(ctx, from, to, o)
+	if err == nil && report.Checkpoint != string(head.Checkpoint) {
+		err = errors.New("the copy does not have the log's checkpoint")
+	}
+	if err != nil {
+		return nil, errors.Join(err, from.Freeze(context.WithoutCancel(ctx), was.Frozen))
+	}
+	return report, to.Freeze(ctx, store.NotFrozen)
+}
