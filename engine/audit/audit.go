@@ -28,12 +28,16 @@ type Options struct {
 	// Trust fails unless the log's keys are the expected ones. Without it, a log
 	// that was rewritten whole under another key passes.
 	Trust func(*history.Log) error
+	// Also holds further checks, each of which sees one moment of the store.
+	Also []func(context.Context, *store.Store) error
 	// Kept is a checkpoint from outside the database, which the log must extend.
 	Kept []byte
 	// Gently keeps the audit to about a tenth of one core. Otherwise it uses all.
 	Gently bool
 	// Progress, if set, hears how much of the work is done, one call at a time.
 	Progress func(done, total int64)
+	// Alarm, if set, hears of the first fault as soon as it is found.
+	Alarm func(fault string)
 }
 
 // A Report is the outcome of an audit that ran to its end.
@@ -134,6 +138,9 @@ func (a *auditor) fault(faults ...string) {
 		}
 		if a.report.FaultCount++; a.report.FaultCount <= maxFaults {
 			a.report.Faults = append(a.report.Faults, fault)
+		}
+		if a.report.FaultCount == 1 && a.Alarm != nil {
+			a.Alarm(fault)
 		}
 	}
 }

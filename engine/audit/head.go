@@ -37,6 +37,9 @@ func (a *auditor) checkHead(ctx context.Context, s *store.Store) (err error) {
 	if a.Trust != nil {
 		faults = append(faults, a.Trust(log))
 	}
+	for _, check := range a.Also {
+		faults = append(faults, check(ctx, s))
+	}
 	for _, fault := range faults {
 		if err := a.judge(ctx, fault); err != nil {
 			return err

@@ -4,6 +4,7 @@
 package backup
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -33,7 +34,11 @@ func copyAndAudit(ctx context.Context, from, to *store.Store, o audit.Options) (
 	if err := from.CopyTo(ctx, to); err != nil {
 		return nil, err
 	}
-	report, err := audit.Run(ctx, to, o)
+	return auditCopy(ctx, to, o)
+}
+
+func auditCopy(ctx context.Context, s *store.Store, o audit.Options) (*audit.Report, error) {
+	report, err := audit.Run(ctx, s, o)
 	if err != nil {
 		return nil, err
 	}
@@ -47,35 +52,45 @@ func copyAndAudit(ctx context.Context, from, to *store.Store, o audit.Options) (
 // one is frozen first, which stops any server that still writes to it, and is
 // thawed again if the copy fails. A move that was cut short can be run again.
 func Move(ctx context.Context, from, to *store.Store, o audit.Options) (*audit.Report, error) {
-	was, err := from.Head(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if was.Frozen != store.NotFrozen && was.Frozen != store.Moved {
-		return nil, errors.New("this is a copy, and not the live log: use countersign restore")
-	}
-	if was.Frozen == store.Moved {
-		// Moving it to a second place would fork the log.
-		if there, err := to.Head(ctx); err != nil || there.Frozen != store.Copying {
-			return nil, errors.Join(err, errors.New("the log has already been moved; only a move that was cut short can be run again, to the same database"))
-		}
-	} else if err := to.StartCopy(ctx); err != nil {
-		return nil, err
-	}
-	if err := from.Freeze(ctx, store.Moved); err != nil {
-		return nil, err
-	}
-	// Nothing is written now, so this is the checkpoint that the copy must have.
 	head, err := from.Head(ctx)
 	if err != nil {
 		return nil, err
 	}
-	report, err := copyAndAudit(ctx, from, to, o)
-	if err == nil && report.Checkpoint != string(head.Checkpoint) {
-		err = errors.New("the copy does not have the log's checkpoint")
+	switch head.Frozen {
+	case store.NotFrozen, store.Moving:
+	case store.Moved:
+		return finishMove(ctx, head, to, o)
+	default:
+		return nil, errors.New("this is a copy, and not the live log: use countersign restore")
 	}
+	if err := to.StartCopy(ctx); err != nil {
+		return nil, err
+	}
+	if err := from.Freeze(ctx, store.Moving); err != nil {
+		return nil, err
+	}
+	report, err := copyAndAudit(ctx, from, to, o)
 	if err != nil {
-		return nil, errors.Join(err, from.Freeze(context.WithoutCancel(ctx), was.Frozen))
+		return nil, errors.Join(err, from.Freeze(context.WithoutCancel(ctx), store.NotFrozen))
+	}
+	if err := from.Freeze(ctx, store.Moved); err != nil {
+		return nil, err
+	}
+	return report, to.Freeze(ctx, store.NotFrozen)
+}
+
+// finishMove takes the last step of a move. A second copy would fork the log.
+func finishMove(ctx context.Context, moved store.Head, to *store.Store, o audit.Options) (*audit.Report, error) {
+	there, err := to.Head(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if there.Frozen != store.Copying || !bytes.Equal(there.Checkpoint, moved.Checkpoint) {
+		return nil, errors.New("the log has already been moved: use the database that it was moved to")
+	}
+	report, err := auditCopy(ctx, to, o)
+	if err != nil {
+		return nil, err
 	}
 	return report, to.Freeze(ctx, store.NotFrozen)
 }

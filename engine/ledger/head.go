@@ -24,6 +24,7 @@ var (
 var whyFrozen = map[store.Freeze]string{
 	store.Copying: "it was not copied to the end: run the restore or move again",
 	store.Backup:  "it is a backup: go on from it with countersign restore",
+	store.Moving:  "it is being moved: if that was cut short, run countersign move again",
 	store.Moved:   "the log was moved to another database: use that one",
 }
 

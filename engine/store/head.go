@@ -25,6 +25,7 @@ const (
 	NotFrozen Freeze = ""
 	Copying   Freeze = "copying" // a copy that is not yet whole and verified
 	Backup    Freeze = "backup"
+	Moving    Freeze = "moving"
 	Moved     Freeze = "moved"
 )
 

@@ -88,13 +88,15 @@ func (s *Store) NamingSecret(ctx context.Context) (secret []byte, err error) {
 	if err != nil || found {
 		return secret, err
 	}
-	err = s.Write(ctx, func(tx *Tx) error {
-		err := tx.exec("INSERT INTO naming SELECT 1, ? FROM head WHERE size = 0 ON CONFLICT DO NOTHING", []byte(rand.Text()))
-		if err == nil {
-			found, err = tx.row(query, nil, &secret)
-		}
-		return err
-	})
+	if s.snapshot == nil {
+		err = s.Write(ctx, func(tx *Tx) error {
+			err := tx.exec("INSERT INTO naming SELECT 1, ? FROM head WHERE size = 0 ON CONFLICT DO NOTHING", []byte(rand.Text()))
+			if err == nil {
+				found, err = tx.row(query, nil, &secret)
+			}
+			return err
+		})
+	}
 	if err == nil && !found {
 		err = errors.New("the store has lost its naming secret: restore it from a backup")
 	}
