@@ -1,0 +1,134 @@
+// Package auth knows who is at a browser: sign-in, sessions and passkey
+// ceremonies. Its state is tickets in the store, so every replica shares it, and
+// a ticket is the digest of a secret, so the store holds nothing that signs in.
+package auth
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"countersign/auth/oidc"
+	"countersign/engine"
+	"countersign/engine/store"
+	"countersign/evidence"
+)
+
+// The defaults of SessionConfig.
+const (
+	DefaultIdle     = time.Hour
+	DefaultLifetime = 12 * time.Hour
+)
+
+// CallbackPath is where the identity provider sends people back.
+const CallbackPath = "/auth/callback"
+
+// ceremonyLifetime is how long a sign-in or a passkey prompt may take.
+const ceremonyLifetime = 10 * time.Minute
+
+// SessionConfig is the `session:` block of the configuration file.
+type SessionConfig struct {
+	Idle     time.Duration `yaml:"idle"`     // without a request from the person
+	Lifetime time.Duration `yaml:"lifetime"` // from sign-in, however busy they are
+}
+
+// A Service is safe for concurrent use.
+type Service struct {
+	engine   *engine.Engine
+	provider *oidc.Client // nil until one is set up
+	public   *url.URL
+	session  SessionConfig
+}
+
+// New returns the service for a public URL. An empty provider.Issuer leaves only invited administrators able to sign in.
+func New(e *engine.Engine, publicURL string, provider oidc.Config, session SessionConfig) (*Service, error) {
+	public, err := url.Parse(publicURL)
+	if err != nil {
+		return nil, fmt.Errorf("public_url: %w", err)
+	}
+	// A browser writes an origin in lower case, and without its scheme's own port.
+	host := strings.TrimSuffix(strings.ToLower(public.Host), map[string]string{"http": ":80", "https": ":443"}[public.Scheme])
+	s := &Service{
+		engine: e, public: &url.URL{Scheme: public.Scheme, Host: host},
+		session: SessionConfig{cmp.Or(session.Idle, DefaultIdle), cmp.Or(session.Lifetime, DefaultLifetime)},
+	}
+	if s.session.Idle < time.Minute || s.session.Lifetime < time.Minute {
+		return nil, errors.New("session: idle and lifetime must each be at least 1m")
+	}
+	if provider.Issuer != "" {
+		s.provider, err = oidc.New(provider, s.Origin()+CallbackPath)
+	}
+	return s, err
+}
+
+// Origin is the only web origin at which the console works.
+func (s *Service) Origin() string { return s.public.String() }
+
+// HasProvider reports whether an OpenID Connect provider is set up.
+func (s *Service) HasProvider() bool { return s.provider != nil }
+
+func (s *Service) secure() bool { return s.public.Scheme == "https" }
+
+// A use keeps a ticket for one thing from standing in for another.
+type use string
+
+const (
+	forSession    use = "session"
+	forFlow       use = "flow"
+	forSignIn     use = "sign-in"
+	forInvitation use = "invitation"
+	forEnrolment  use = "enrolment"
+	forDecision   use = "decision"
+)
+
+func (u use) digest(secret string) evidence.Digest {
+	return evidence.OfToken.Sum([]byte("ticket " + string(u) + "\x00" + secret))
+}
+
+func later(t evidence.Time, d time.Duration) evidence.Time {
+	return t + evidence.Time(d.Microseconds())
+}
+
+func (s *Service) issue(ctx context.Context, u use, secret string, person evidence.StreamID, lasts time.Duration) error {
+	now := s.engine.Now()
+	return s.engine.Store().AddTicket(ctx, u.digest(secret), store.Ticket{Person: person, Issued: now, Expires: later(now, lasts)})
+}
+
+// redeem uses up a ticket that was issued to that person, who is zero before sign-in.
+func (s *Service) redeem(ctx context.Context, u use, secret string, person evidence.StreamID) error {
+	ticket, found, err := s.engine.Store().TakeTicket(ctx, u.digest(secret), s.engine.Now())
+	if err == nil && (!found || ticket.Person != person) {
+		return errSpent
+	}
+	return err
+}
+
+// cookieName has the prefix that stops a sibling host from setting the cookie, where browsers allow it.
+func (s *Service) cookieName(name string) string {
+	if s.secure() {
+		return "__Host-" + name
+	}
+	return name
+}
+
+// setCookie sets a cookie that lasts until the browser closes, or removes it if value is empty.
+func (s *Service) setCookie(w http.ResponseWriter, name, value string) {
+	// Lax, since links from a notification and the provider's redirect must carry it.
+	cookie := &http.Cookie{Name: s.cookieName(name), Value: value, Path: "/", HttpOnly: true, Secure: s.secure(), SameSite: http.SameSiteLaxMode} //nolint:gosec // plain HTTP only on loopback
+	if value == "" {
+		cookie.MaxAge = -1
+	}
+	http.SetCookie(w, cookie)
+}
+
+func (s *Service) cookie(r *http.Request, name string) string {
+	if cookie, err := r.Cookie(s.cookieName(name)); err == nil {
+		return cookie.Value
+	}
+	return ""
+}

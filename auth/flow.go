@@ -1,0 +1,75 @@
+package auth
+
+import (
+	"errors"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"countersign/auth/oidc"
+	"countersign/engine/api"
+	"countersign/evidence"
+)
+
+const (
+	flowCookie    = "countersign-flow"
+	maxReturnPath = 1000
+)
+
+var errNoProvider = api.Refuse(http.StatusNotFound, CodeSignIn, "no identity provider is set up; the operator adds one under oidc in the configuration")
+
+// BeginSignIn returns the provider's address to send the browser to. The flow's
+// secrets go in a cookie, which ties them to this browser, and a ticket for that
+// cookie lets them be used once.
+func (s *Service) BeginSignIn(w http.ResponseWriter, r *http.Request, returnTo string) (string, error) {
+	if s.provider == nil {
+		return "", errNoProvider
+	}
+	address, flow, err := s.provider.Begin(r.Context())
+	if err != nil {
+		return "", signInProblem(err)
+	}
+	secret := url.Values{"state": {flow.State}, "nonce": {flow.Nonce}, "verifier": {flow.Verifier}, "return": {LocalPath(returnTo)}}.Encode()
+	s.setCookie(w, flowCookie, secret)
+	return address, s.issue(r.Context(), forFlow, secret, evidence.StreamID{}, ceremonyLifetime)
+}
+
+// FinishSignIn takes the provider's callback, starts a session, and returns the path to go on to.
+func (s *Service) FinishSignIn(w http.ResponseWriter, r *http.Request) (string, error) {
+	if s.provider == nil {
+		return "", errNoProvider
+	}
+	secret := s.cookie(r, flowCookie)
+	s.setCookie(w, flowCookie, "")
+	if err := s.redeem(r.Context(), forFlow, secret, evidence.StreamID{}); err != nil {
+		return "", err
+	}
+	kept, _ := url.ParseQuery(secret) // its ticket shows that BeginSignIn wrote it
+	who, err := s.provider.Finish(r.Context(), oidc.Flow{State: kept.Get("state"), Nonce: kept.Get("nonce"), Verifier: kept.Get("verifier")}, r.URL.Query())
+	if err != nil {
+		return "", signInProblem(err)
+	}
+	person, err := s.engine.SignIn(r.Context(), evidence.Person(who))
+	if err != nil {
+		return "", err
+	}
+	return kept.Get("return"), s.begin(w, r, person.Stream)
+}
+
+func signInProblem(err error) error {
+	status := http.StatusForbidden
+	if errors.Is(err, oidc.ErrUnavailable) {
+		status = http.StatusServiceUnavailable
+	}
+	return api.Refuse(status, CodeSignIn, "%v", err)
+}
+
+// LocalPath returns path if no browser could take it for another site's, and otherwise "/".
+func LocalPath(path string) string {
+	unsafe := func(r rune) bool { return r <= ' ' || r > '~' || r == '\\' }
+	route, _, _ := strings.Cut(path, "?")
+	if !strings.HasPrefix(path, "/") || strings.Contains(route, "//") || len(path) > maxReturnPath || strings.ContainsFunc(path, unsafe) {
+		return "/"
+	}
+	return path
+}

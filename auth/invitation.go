@@ -1,0 +1,86 @@
+package auth
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"net/http"
+	"strings"
+
+	"countersign/approvals"
+	"countersign/approvals/passkey"
+	"countersign/engine"
+	"countersign/evidence"
+)
+
+const challengeCookie = "countersign-challenge"
+
+// tokenOf takes an invitation's token, or the whole link that ends in it.
+func tokenOf(pasted string) string { return pasted[strings.LastIndexByte(pasted, '#')+1:] }
+
+// BeginInvitation asks for the first passkey of whoever holds an invitation.
+func (s *Service) BeginInvitation(ctx context.Context, token, name string) (*Ceremony, error) {
+	person, err := s.engine.Invited(ctx, tokenOf(token))
+	if err != nil {
+		return nil, err
+	}
+	return s.beginCreation(ctx, forInvitation, person, name, nil)
+}
+
+// FinishInvitation makes them an administrator, and signs them in.
+func (s *Service) FinishInvitation(w http.ResponseWriter, req *http.Request, token, name string, r Response) error {
+	person, err := s.engine.Invited(req.Context(), tokenOf(token))
+	if err != nil {
+		return err
+	}
+	key, err := s.finishCreation(req.Context(), forInvitation, person, "First passkey", r)
+	if err != nil {
+		return err
+	}
+	if _, err := s.engine.AcceptInvitation(req.Context(), tokenOf(token), name, key); err != nil {
+		return err
+	}
+	return s.begin(w, req, person)
+}
+
+// BeginPasskeySignIn asks for any passkey of this site. A cookie ties the challenge to the browser.
+func (s *Service) BeginPasskeySignIn(w http.ResponseWriter, req *http.Request) (*Ceremony, error) {
+	challenge := rand.Text()
+	options, err := passkey.RequestOptions(s.rpID(), []byte(challenge), nil)
+	if err != nil {
+		return nil, err
+	}
+	s.setCookie(w, challengeCookie, challenge)
+	return &Ceremony{Method: "get", Options: options}, s.issue(req.Context(), forSignIn, challenge, evidence.StreamID{}, ceremonyLifetime)
+}
+
+var errNotInvited = badPasskey(errors.New("this is not an active passkey of an invited administrator; everyone else signs in with their organisation"))
+
+// FinishPasskeySignIn signs in an invited administrator. Nobody else can use a
+// passkey for this, or removing them at the provider would not keep them out.
+func (s *Service) FinishPasskeySignIn(w http.ResponseWriter, req *http.Request, r Response) error {
+	challenge := s.cookie(req, challengeCookie)
+	s.setCookie(w, challengeCookie, "")
+	if err := s.redeem(req.Context(), forSignIn, challenge, evidence.StreamID{}); err != nil {
+		return err
+	}
+	assertion, handle, err := passkey.ParseAssertion(r.Credential)
+	if err != nil {
+		return badPasskey(err)
+	}
+	// The handle is not signed. It only says whose passkeys to try.
+	var id evidence.StreamID
+	copy(id[:], handle)
+	person, err := s.person(req.Context(), id)
+	if err != nil {
+		return err
+	}
+	key := person.PasskeyByID(assertion.CredentialID)
+	if !key.Active() || person.Issuer != engine.InvitedIssuer {
+		return errNotInvited
+	}
+	if err := passkey.Verify(approvals.Credential(key.Passkey), assertion, []byte(challenge), s.Origin()); err != nil {
+		return badPasskey(err)
+	}
+	return s.begin(w, req, id)
+}

@@ -1,0 +1,89 @@
+package auth
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"net/http"
+	"time"
+
+	"countersign/evidence"
+	"countersign/evidence/history"
+)
+
+const sessionCookie = "countersign"
+
+// BackgroundHeader marks a request that a page made by itself. It does not keep a session alive.
+const BackgroundHeader = "Countersign-Background"
+
+// Person returns who is signed in, or ErrSignedOut. It reads their roles and any
+// suspension afresh, so a change counts from their next request.
+func (s *Service) Person(r *http.Request) (*history.Person, error) {
+	secret := s.cookie(r, sessionCookie)
+	if secret == "" {
+		return nil, ErrSignedOut
+	}
+	ctx, digest, now := r.Context(), forSession.digest(secret), s.engine.Now()
+	ticket, found, err := s.engine.Store().Ticket(ctx, digest, now)
+	if err != nil {
+		return nil, err
+	} else if !found {
+		return nil, ErrSignedOut
+	}
+	person, err := s.person(ctx, ticket.Person)
+	if err != nil {
+		return nil, err
+	} else if person == nil || person.Suspended != nil {
+		return nil, cmp.Or[error](s.end(r), ErrSignedOut)
+	}
+	// Each extension is a durable write, so small ones are skipped.
+	expires := min(later(now, s.session.Idle), later(ticket.Issued, s.session.Lifetime))
+	if r.Header.Get(BackgroundHeader) == "" && expires > later(ticket.Expires, min(time.Minute, s.session.Idle/10)) {
+		err = s.engine.Store().ExtendTicket(ctx, digest, expires)
+	}
+	return person, err
+}
+
+// person returns nil for a stream that is no person's.
+func (s *Service) person(ctx context.Context, id evidence.StreamID) (*history.Person, error) {
+	view, err := s.engine.View(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return view.Stream(id).Person, view.Err()
+}
+
+// begin starts a session under a new secret, and ends the one that the browser had.
+func (s *Service) begin(w http.ResponseWriter, r *http.Request, id evidence.StreamID) error {
+	person, err := s.person(r.Context(), id)
+	if err != nil {
+		return err
+	} else if person == nil || person.Suspended != nil {
+		return errSuspended
+	}
+	if err := s.end(r); err != nil {
+		return err
+	}
+	secret := rand.Text()
+	if err := s.issue(r.Context(), forSession, secret, id, min(s.session.Idle, s.session.Lifetime)); err != nil {
+		return err
+	}
+	s.setCookie(w, sessionCookie, secret)
+	return nil
+}
+
+// SignOut ends the request's session on every replica.
+func (s *Service) SignOut(w http.ResponseWriter, r *http.Request) error {
+	if err := s.end(r); err != nil {
+		return err
+	}
+	s.setCookie(w, sessionCookie, "")
+	return nil
+}
+
+func (s *Service) end(r *http.Request) (err error) {
+	if secret := s.cookie(r, sessionCookie); secret != "" {
+		_, _, err = s.engine.Store().TakeTicket(r.Context(), forSession.digest(secret), s.engine.Now())
+	}
+	return err
+}

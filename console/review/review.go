@@ -1,0 +1,146 @@
+// Package review gathers what a person must see to decide a proposal. The rules
+// are those of package approvals: this package only arranges their findings.
+package review
+
+import (
+	"errors"
+	"slices"
+
+	"countersign/approvals"
+	"countersign/approvals/policy"
+	"countersign/evidence"
+	"countersign/evidence/history"
+)
+
+// A Reader gives the state of the log, and the texts that citations point into.
+type Reader interface {
+	history.World
+	Event(index int64) (*evidence.Event, error)
+	Text(source evidence.StreamID, version int) (string, error)
+}
+
+// A Review is a proposal with its evidence, as it stands at one moment.
+type Review struct {
+	*history.Proposal
+	Case *history.Case
+	Head evidence.Head // of the case, which a statement names as what the page showed
+
+	Policy    *policy.Policy // in force
+	Arguments Arguments
+	Replaces  *history.Proposal
+	Earlier   []*history.Proposal
+	Quorum    *approvals.Quorum
+
+	Answers   []*Answer
+	Questions []Question
+	Claims    []*Claim // of the answers, then of the replies
+	Flagged   []*Claim
+	Required  []Required
+	Runs      []*history.Run
+	Documents []Document
+	Warnings  []Warning
+
+	reader Reader
+	byRef  map[evidence.ClaimRef]*Claim
+	texts  map[textKey]string
+	steps  map[evidence.ID][]*history.Step
+	err    error
+}
+
+// A Question is a question to the agent with its replies.
+type Question struct {
+	history.Question
+	Answers []*Answer
+}
+
+// A Required is a claim that the policy asks for. Claim is nil if there is none.
+type Required struct {
+	Name  string
+	Claim *Claim
+}
+
+// ActionOf returns what the policy said of a proposal's action when it was made, or nil.
+func ActionOf(w history.World, p *history.Proposal) *policy.Action {
+	pol, err := approvals.ParsePolicy(w.Stream(evidence.PolicyStream).Policy.TextAt(p.Index))
+	if err != nil {
+		return nil
+	}
+	action, _ := pol.Action(p.Action)
+	return action
+}
+
+// New reviews a proposal. Any lapse must already be recorded, as it is in what the engine reads.
+func New(reader Reader, c *history.Case, p *history.Proposal) (*Review, error) {
+	pol, err := approvals.PolicyInForce(reader)
+	if err != nil {
+		return nil, err
+	}
+	r := &Review{
+		Proposal: p, Case: c, Head: reader.Stream(c.Stream).Head, Policy: pol,
+		Replaces: c.Proposal(p.Supersedes), Earlier: approvals.Earlier(pol, c, p.Proposal), Quorum: approvals.Tally(reader, c, p),
+		reader: reader, byRef: map[evidence.ClaimRef]*Claim{}, texts: map[textKey]string{}, steps: map[evidence.ID][]*history.Step{},
+	}
+	r.addAnswers()
+	r.addFindings()
+	r.addDocuments()
+	r.addWarnings()
+	r.Arguments = r.argumentsOf(p)
+	return r, r.err
+}
+
+func (r *Review) addAnswers() {
+	for _, id := range r.Proposal.Answers {
+		r.Answers = append(r.Answers, r.answer(id))
+	}
+	for _, rule := range r.Requirement.Claims {
+		r.Required = append(r.Required, Required{rule.Name, r.ClaimCalled(rule.Name)})
+	}
+	for _, q := range r.Proposal.Questions {
+		question := Question{Question: q}
+		for _, id := range q.Replies {
+			question.Answers = append(question.Answers, r.answer(id))
+		}
+		r.Questions = append(r.Questions, question)
+	}
+}
+
+// argumentsOf compares a proposal with the one that it replaces, if that was for the same action.
+func (r *Review) argumentsOf(p *history.Proposal) Arguments {
+	action := ActionOf(r.reader, p)
+	if r.Replaces == nil || r.Replaces.Action != p.Action {
+		return r.Arrange(action, p.Args)
+	}
+	return r.Difference(action, r.Replaces.Args, p.Args)
+}
+
+// Difference arranges arguments, and marks how they differ from earlier ones.
+func (r *Review) Difference(action *policy.Action, earlier, args evidence.JSON) Arguments {
+	a, was := r.Arrange(action, args), r.Arrange(action, earlier)
+	a.Terms = Compare(was.Terms, a.Terms)
+	if !slices.EqualFunc(was.Reasons, a.Reasons, func(x, y Reason) bool { return x.Code == y.Code && slices.Equal(x.Claims, y.Claims) }) {
+		a.EarlierReasons = was.Reasons
+	}
+	return a
+}
+
+// Executed compares the arguments that a result states with the granted ones.
+func (r *Review) Executed() Arguments {
+	return r.Difference(ActionOf(r.reader, r.Proposal), r.Args, r.Result.Content.Args)
+}
+
+// Counts reports whether a decision fills a seat of the quorum now.
+func (r *Review) Counts(d *evidence.Decision) bool {
+	return slices.ContainsFunc(r.Quorum.Seats, func(s approvals.Seat) bool { return s.Holder != nil && s.Holder.Stream == d.Statement.Person })
+}
+
+// Covered counts the required claims that are there and not flagged.
+func (r *Review) Covered() (n int) {
+	for _, required := range r.Required {
+		if required.Claim != nil && len(required.Claim.Flags) == 0 {
+			n++
+		}
+	}
+	return n
+}
+
+func (r *Review) fail(err error) { r.err = errors.Join(r.err, err) }

@@ -1,0 +1,14 @@
+package store
+
+import (
+	"context"
+
+	"countersign/evidence"
+)
+
+// ExtendTicket lets a ticket last longer. It does not bring back one that was taken.
+func (s *Store) ExtendTicket(ctx context.Context, digest evidence.Digest, expires evidence.Time) error {
+	return s.Write(ctx, func(tx *Tx) error {
+		return tx.exec("UPDATE tickets SET expires = ? WHERE digest = ?", int64(expires), digest[:])
+	})
+}

@@ -1,0 +1,10 @@
+// Every page loads this. Pages opt in to each behaviour with data attributes.
+import "./dialogs.js";
+import "./forms.js";
+import "./keyboard.js";
+import "./rulings.js";
+import { follow } from "./live.js";
+import { enhance } from "./page.js";
+
+follow(); // first, since it compares the page as the server sent it
+enhance(document);
