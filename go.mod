@@ -80,4 +80,7 @@ require (
 	pgregory.net/rapid v1.3.0 // indirect
 )
 
-tool github.com/a-h/templ/cmd/templ
+tool (
+	countersign/cmd/countersign
+	github.com/a-h/templ/cmd/templ
+)

@@ -7,8 +7,6 @@ import (
 	"net/http"
 	"slices"
 
-	"golang.org/x/mod/sumdb/note"
-
 	"countersign/approvals"
 	"countersign/approvals/policy"
 	"countersign/engine/api"
@@ -123,17 +121,12 @@ func (e *Engine) checkQuorums(tx *ledger.Tx, text string) error {
 }
 
 // endorse has the log's key hand over to the next, whose private half must be here.
-func (e *Engine) endorse(tx *ledger.Tx, next *evidence.LogKey) error {
+func (e *Engine) endorse(tx *ledger.Tx, next *evidence.LogKey) (err error) {
 	log := tx.Stream(evidence.LogStream).Log
 	if _, err := e.keys.Signer(next.Key); err != nil || evidence.KeyOrigin(next.Key) != log.Origin() {
 		return unless(false, "this process does not hold the new key; give every replica the key file first")
 	}
-	signer, err := e.keys.Signer(log.Key())
-	if err != nil {
-		return err
-	}
-	endorsement, err := note.Sign(&note.Note{Text: evidence.EndorsementText(next.Key)}, signer)
-	next.Endorsement = string(endorsement)
+	next.Endorsement, err = ledger.Endorse(e.keys, log.Key(), next.Key)
 	return err
 }
 

@@ -53,12 +53,12 @@ type Engine struct {
 }
 
 // Open starts an engine on a store, which it does not close.
-func Open(ctx context.Context, s *store.Store, keys Keyring, clock *ledger.Clock, options Options) (*Engine, error) {
+func Open(ctx context.Context, s *store.Store, keys Keyring, clock *ledger.Clock, options Options, more ...ledger.Option) (*Engine, error) {
 	secret, err := s.NamingSecret(ctx)
 	if err != nil {
 		return nil, err
 	}
-	l, err := ledger.Open(ctx, s, keys, clock)
+	l, err := ledger.Open(ctx, s, keys, clock, more...)
 	if err != nil {
 		return nil, err
 	}

@@ -12,7 +12,6 @@ import (
 	"countersign/engine/ledger"
 	"countersign/evidence"
 	"countersign/evidence/history"
-	"countersign/verify"
 )
 
 // TakeGrant issues a proposal's one grant, to its agent or to an executor.
@@ -73,11 +72,10 @@ func (e *Engine) mayTake(c Caller, matter *history.Case, p *history.Proposal) er
 // verifyApproval runs the offline verifier on the stored records behind a
 // proposal, so that a grant rests on signatures and not on what the store says.
 func (e *Engine) verifyApproval(ctx context.Context, p *history.Proposal) error {
-	records, logKey, err := e.currentSnapshot(ctx, p.ID.Stream())
+	report, err := e.VerifyCase(ctx, p.ID.Stream())
 	if err != nil {
 		return err
 	}
-	report := verify.Case(records, records.checkpoint, verify.Trust{LogKey: logKey})
 	err = report.Err()
 	if err == nil {
 		// A later end or grant is for the writer to notice.

@@ -40,8 +40,6 @@ func asProblem(err error) error {
 		return api.Refuse(http.StatusUnprocessableEntity, api.CodeKeyReused, "%v; use a new key for a new request", err)
 	case errors.Is(err, ledger.ErrOverloaded):
 		return api.Refuse(http.StatusServiceUnavailable, api.CodeOverloaded, "%v; nothing was stored, so try again", err)
-	case errors.Is(err, ledger.ErrClosed):
-		return api.Refuse(http.StatusServiceUnavailable, api.CodeUnavailable, "%v; try again", err)
 	}
 	return err
 }

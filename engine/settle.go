@@ -60,13 +60,12 @@ func (e *Engine) noteSharedChange() {
 }
 
 const (
-	// maintenanceTick is how late a deadline is recorded, and how late a waiting
-	// agent hears of what another process wrote.
+	// maintenanceTick is how late a deadline is recorded.
 	maintenanceTick = 250 * time.Millisecond
 	sweepPage       = 200
 )
 
-// Maintain records lapses and follows other processes, until ctx ends.
+// Maintain records lapses until ctx ends.
 func (e *Engine) Maintain(ctx context.Context) {
 	tick := time.NewTicker(maintenanceTick)
 	defer tick.Stop()
@@ -88,9 +87,6 @@ func (e *Engine) Maintain(ctx context.Context) {
 }
 
 func (e *Engine) settleOverdue(ctx context.Context) error {
-	if _, err := e.ledger.Refresh(ctx); err != nil {
-		return err
-	}
 	rows, err := e.store.Overdue(ctx, e.Now(), sweepPage)
 	return errors.Join(err, e.settleRows(ctx, rows))
 }

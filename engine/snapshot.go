@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	"countersign/evidence"
 	"countersign/evidence/bundle"
 	"countersign/evidence/history"
+	"countersign/verify"
 )
 
 // A snapshot is the stored records of some streams under one checkpoint. It is
@@ -25,6 +27,7 @@ type snapshot struct {
 	indexes   []int64
 	heads     map[int64]bool // the records that get a proof; nil for all
 	documents []history.DocumentRef
+	err       error // set if the store was out of reach, which says nothing about the records
 }
 
 // snapshotOf takes the streams' records before a log index, with the documents
@@ -51,22 +54,23 @@ func (e *Engine) snapshotOf(ctx context.Context, w history.World, checkpoint []b
 	return s, nil
 }
 
-// currentSnapshot takes a case and all that it relies on, under the latest
-// checkpoint. It also returns a log key that this process holds, to trust.
-func (e *Engine) currentSnapshot(ctx context.Context, stream evidence.StreamID) (*snapshot, string, error) {
+// VerifyCase runs the offline verifier on the stored records of a case and of
+// all that it relies on. It trusts only a log key that this process holds, and
+// applies no access rule.
+func (e *Engine) VerifyCase(ctx context.Context, stream evidence.StreamID) (*verify.Report, error) {
 	// The view comes second, so it knows every stream that the checkpoint's records rely on.
 	head, err := e.store.Head(ctx)
 	if err != nil {
-		return nil, "", err
+		return nil, err
 	}
 	v, err := e.View(ctx)
 	if err != nil {
-		return nil, "", err
+		return nil, err
 	}
 	streams := append([]evidence.StreamID{stream}, history.Closure(v, v.Stream(stream), evidence.LogStream)...)
 	s, err := e.snapshotOf(ctx, v, head.Checkpoint, head.Size, streams)
 	if err := errors.Join(err, v.Err()); err != nil {
-		return nil, "", err
+		return nil, err
 	}
 	var logKey string
 	for _, key := range v.Stream(evidence.LogStream).Log.Keys {
@@ -74,8 +78,11 @@ func (e *Engine) currentSnapshot(ctx context.Context, stream evidence.StreamID) 
 			logKey = key.Content.Key
 		}
 	}
-	_, err = e.keys.Signer(logKey)
-	return s, logKey, err
+	if _, err := e.keys.Signer(logKey); err != nil {
+		return nil, err
+	}
+	report := verify.Case(s, s.checkpoint, verify.Trust{LogKey: logKey})
+	return report, s.err
 }
 
 func (s *snapshot) Len() int { return len(s.indexes) }
@@ -86,7 +93,14 @@ func (s *snapshot) Entry(i int) (bundle.Entry, error) {
 	if err == nil && (s.heads == nil || s.heads[row.Index]) {
 		entry.Proof, err = tlog.ProveRecord(s.size, row.Index, s.hashes)
 	}
-	return entry, err
+	return entry, s.note(err)
+}
+
+func (s *snapshot) note(err error) error {
+	if errors.Is(err, store.ErrUnavailable) || s.ctx.Err() != nil {
+		s.err = cmp.Or(s.err, err)
+	}
+	return err
 }
 
 func (s *snapshot) Document(digest evidence.Digest) ([]byte, error) {
@@ -96,5 +110,6 @@ func (s *snapshot) Document(digest evidence.Digest) ([]byte, error) {
 	if !found {
 		return nil, errors.New("the case has no such document")
 	}
-	return s.store.Document(s.ctx, s.documents[i].Source, digest)
+	data, err := s.store.Document(s.ctx, s.documents[i].Source, digest)
+	return data, s.note(err)
 }

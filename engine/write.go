@@ -8,6 +8,7 @@ import (
 	"countersign/engine/api"
 	"countersign/engine/ledger"
 	"countersign/evidence"
+	"countersign/evidence/bundle"
 	"countersign/evidence/history"
 )
 
@@ -24,7 +25,10 @@ func (e *Engine) write(ctx context.Context, c Caller, roles []string, command le
 		if err := c.admit(tx.View, roles); err != nil {
 			return err
 		}
-		return command(tx)
+		if err := command(tx); err != nil {
+			return err
+		}
+		return checkFit(tx)
 	})
 	if refused, ok := errors.AsType[*refusal](err); ok {
 		return nil, e.recordRefusal(ctx, c, refused)
@@ -46,6 +50,17 @@ func (e *Engine) write(ctx context.Context, c Caller, roles []string, command le
 		Replayed: done.Replayed, Unchanged: done.Unchanged,
 	}
 	return result, err
+}
+
+// checkFit refuses a record that no bundle could hold: its case would never
+// verify again.
+func checkFit(tx *ledger.Tx) error {
+	for draft := range tx.Drafts() {
+		if err := bundle.CheckBody(draft.Encoded()); err != nil {
+			return api.TooLarge("", "%v; split the request", err)
+		}
+	}
+	return nil
 }
 
 // writeOnly is write for a command whose reply is only its proof.

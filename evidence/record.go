@@ -103,6 +103,9 @@ func NewDraft(stream StreamID, actor Actor, content Content) *Draft {
 	return d
 }
 
+// Encoded returns the content's CBOR.
+func (d *Draft) Encoded() []byte { return d.encoded }
+
 // Size is the length of the encoded content.
 func (d *Draft) Size() int { return len(d.encoded) }
 

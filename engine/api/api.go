@@ -22,7 +22,12 @@ type Spec struct {
 	Status  int      // of a success
 	Request reflect.Type
 	Reply   reflect.Type
+	Params  []Param
+	HasJSON bool // the request has a JSON body
 }
+
+// Writes reports whether the operation takes an idempotency key and replies with a proof.
+func (s *Spec) Writes() bool { return s.Status == http.StatusCreated }
 
 // An Operation is a Spec that knows its types.
 type Operation[Request, Reply any] struct{ *Spec }
@@ -32,7 +37,11 @@ var Specs []*Spec
 
 // Query declares an operation that writes nothing.
 func Query[Request, Reply any](name, method, path, summary string, roles ...string) Operation[Request, Reply] {
-	spec := &Spec{name, method, path, summary, roles, http.StatusOK, reflect.TypeFor[Request](), reflect.TypeFor[Reply]()}
+	spec := &Spec{
+		Name: name, Method: method, Path: path, Summary: summary, Roles: roles, Status: http.StatusOK,
+		Request: reflect.TypeFor[Request](), Reply: reflect.TypeFor[Reply](),
+	}
+	spec.Params, spec.HasJSON = paramsOf(spec.Request)
 	Specs = append(Specs, spec)
 	return Operation[Request, Reply]{spec}
 }

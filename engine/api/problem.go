@@ -68,6 +68,7 @@ const (
 	CodeUnauthenticated = "unauthenticated"
 	CodeForbidden       = "forbidden"
 	CodeNotFound        = "not_found"
+	CodeMethod          = "method_not_allowed"
 	CodeTooLarge        = "too_large"
 	CodeKeyReused       = "idempotency_key_reused"
 	CodeOverloaded      = "overloaded"

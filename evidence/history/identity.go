@@ -45,6 +45,8 @@ type Person struct {
 	Granted   []string // roles from an administrator, besides the provider's
 	Passkeys  []Passkey
 	Suspended *Entry[evidence.Revocation]
+	// SuspendedAt outlasts a reinstatement, so that earlier sessions stay ended.
+	SuspendedAt evidence.Time
 	// ActivatedBy lists everyone who ever activated one of the passkeys.
 	ActivatedBy []evidence.StreamID
 }
@@ -139,6 +141,6 @@ func (p *Person) revoke(e Entry[evidence.Revocation]) {
 	} else if role := e.Content.Role; role != "" {
 		p.Granted = slices.DeleteFunc(slices.Clone(p.Granted), func(held string) bool { return held == role })
 	} else {
-		p.Suspended = &e
+		p.Suspended, p.SuspendedAt = &e, e.Time
 	}
 }

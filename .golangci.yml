@@ -1,0 +1,89 @@
+version: "2"
+
+linters:
+  enable: [bodyclose, depguard, errorlint, gocritic, nilerr, unconvert, unparam, usestdlibvars]
+  exclusions:
+    generated: lax
+    presets: [std-error-handling]
+  settings:
+    staticcheck:
+      dot-import-whitelist: [countersign/internal/apptest]
+    depguard:
+      # A package imports only from the layers before it. Tests may run the whole service.
+      rules:
+        evidence:
+          files: ["${base-path}/evidence/**", "!$test", "!**/*test/*.go"]
+          deny:
+            - pkg: countersign/approvals
+            - pkg: countersign/verify
+            - pkg: countersign/engine
+            - pkg: countersign/auth
+            - pkg: countersign/server
+            - pkg: countersign/console
+            - pkg: countersign/internal
+            - pkg: countersign/cmd
+            - pkg: countersign/clients
+            - {pkg: database/sql, desc: this layer is pure}
+            - {pkg: net/http, desc: this layer is pure}
+        approvals:
+          files: ["${base-path}/approvals/**", "!$test", "!**/*test/*.go"]
+          deny:
+            - pkg: countersign/verify
+            - pkg: countersign/engine
+            - pkg: countersign/auth
+            - pkg: countersign/server
+            - pkg: countersign/console
+            - pkg: countersign/internal
+            - pkg: countersign/cmd
+            - pkg: countersign/clients
+            - {pkg: database/sql, desc: this layer is pure}
+            - {pkg: net/http, desc: this layer is pure}
+        verify:
+          files: ["${base-path}/verify/**", "!$test", "!**/*test/*.go"]
+          deny:
+            - pkg: countersign/engine
+            - pkg: countersign/auth
+            - pkg: countersign/server
+            - pkg: countersign/console
+            - pkg: countersign/internal
+            - pkg: countersign/cmd
+            - pkg: countersign/clients
+            - {pkg: database/sql, desc: this layer is pure}
+            - {pkg: net/http, desc: this layer is pure}
+        engine:
+          files: ["${base-path}/engine/**", "!$test", "!**/*test/*.go"]
+          deny:
+            - pkg: countersign/auth
+            - pkg: countersign/server
+            - pkg: countersign/console
+            - pkg: countersign/internal
+            - pkg: countersign/cmd
+            - pkg: countersign/clients
+        auth:
+          files: ["${base-path}/auth/**", "!$test", "!**/*test/*.go"]
+          deny:
+            - pkg: countersign/server
+            - pkg: countersign/console
+            - pkg: countersign/internal
+            - pkg: countersign/cmd
+            - pkg: countersign/clients
+        server:
+          files: ["${base-path}/server/**", "!$test", "!**/*test/*.go"]
+          deny:
+            - pkg: countersign/console
+            - pkg: countersign/internal
+            - pkg: countersign/cmd
+            - pkg: countersign/clients
+        console:
+          files: ["${base-path}/console/**", "!$test", "!**/*test/*.go"]
+          deny:
+            - pkg: countersign/internal
+            - pkg: countersign/cmd
+            - pkg: countersign/clients
+
+formatters:
+  enable: [gofmt]
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0

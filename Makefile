@@ -1,0 +1,24 @@
+# The product needs only Go and make. A test that needs another program is
+# skipped, and says how to install it; .ci/run installs them all.
+export CGO_ENABLED = 0
+
+.PHONY: demo build test generate lint
+
+demo: build
+	bin/countersign demo
+
+build: verifier
+	go build -o bin/ ./cmd/...
+
+test:
+	go test -timeout 40m $(TEST_FLAGS) ./...
+
+generate:
+	go tool templ generate -path console
+
+lint:
+	go vet ./...
+	golangci-lint run
+
+include web/verifier/verifier.mk
+include $(wildcard bench/*.mk eval/*.mk release/*.mk)

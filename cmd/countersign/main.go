@@ -1,0 +1,58 @@
+// Countersign records what an agent read and claimed, has a person sign its
+// proposal, lets the action happen once, and proves all of it offline.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+)
+
+// root gets its commands from the init function of each command's file.
+var root = &cobra.Command{
+	Use:           "countersign",
+	Short:         "Receipts for an agent's claims, a passkey for its actions, and a log that proves both",
+	SilenceUsage:  true,
+	SilenceErrors: true,
+}
+
+// The exit codes of every command but verify, which has its own.
+const (
+	exitFailed = 1
+	exitUsage  = 2
+)
+
+// An exitCode ends the program without a further message.
+type exitCode int
+
+func (c exitCode) Error() string { return fmt.Sprintf("exit status %d", int(c)) }
+
+func main() { os.Exit(run()) }
+
+func run() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second signal ends the program at once
+	code := exitUsage
+	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
+		err := cmd.ValidateRequiredFlags()
+		if err == nil {
+			code = exitFailed
+		}
+		return err
+	}
+	cmd, err := root.ExecuteContextC(ctx)
+	if silent, ok := errors.AsType[exitCode](err); ok || err == nil {
+		return int(silent)
+	}
+	fmt.Fprintf(os.Stderr, "%s: %v\n", cmd.CommandPath(), err)
+	if code == exitUsage {
+		fmt.Fprintf(os.Stderr, "Run '%s --help' for usage.\n", cmd.CommandPath())
+	}
+	return code
+}

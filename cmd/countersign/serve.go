@@ -1,0 +1,36 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"countersign/internal/app"
+)
+
+var servingSettings = []setting{
+	{"listen", "the `HOST:PORT` to listen on (default " + app.DefaultListen + ")"},
+	{"public_url", "the `URL` at which people reach the console (default: localhost, on that port)"},
+	{"oidc.issuer", "the OIDC provider's issuer `URL`"},
+	{"oidc.client_id", "the client's `id` there; put its secret in COUNTERSIGN_OIDC_CLIENT_SECRET"},
+	{"oidc.roles_claim", "the `claim` that holds a person's groups or roles"},
+	{"oidc.roles", "maps that claim's values to roles, in `YAML`: {credit-team: [underwriter]}"},
+}
+
+func init() {
+	root.AddCommand(configured(&cobra.Command{Use: "serve --data DIR", Short: "Serve the API and the console"}, serve, servingSettings...))
+}
+
+func serve(cmd *cobra.Command, _ []string, config *app.Config) error {
+	service, err := app.Start(cmd.Context(), config)
+	if err != nil {
+		return err
+	}
+	fmt.Printf("Listening on %s\nThe console is at %s\n", service.URL, config.PublicURL)
+	select {
+	case <-cmd.Context().Done():
+	case err = <-service.Failed():
+	}
+	return errors.Join(err, service.Stop())
+}

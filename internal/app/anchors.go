@@ -1,0 +1,4 @@
+package app
+
+// AnchorConfig names the witnesses and timestamp authorities.
+type AnchorConfig struct{}

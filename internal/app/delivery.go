@@ -1,0 +1,4 @@
+package app
+
+// DeliveryConfig names the executors, and where notifications go.
+type DeliveryConfig struct{}

@@ -1,0 +1,4 @@
+package app
+
+// EvaluatorConfig names the evaluators that judge claims.
+type EvaluatorConfig struct{}

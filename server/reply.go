@@ -1,0 +1,76 @@
+package server
+
+import (
+	"errors"
+	"log/slog"
+	"mime"
+	"net/http"
+	"strconv"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"countersign/engine/api"
+)
+
+func setHeaders(w http.ResponseWriter, contentType string) {
+	header := w.Header()
+	header.Set("Content-Type", contentType)
+	header.Set("Cache-Control", "no-store")
+	header.Set("X-Content-Type-Options", "nosniff")
+}
+
+// WriteJSON sends a reply.
+func WriteJSON(w http.ResponseWriter, status int, reply any) {
+	writeAs(w, status, "application/json", reply)
+}
+
+func writeAs(w http.ResponseWriter, status int, contentType string, reply any) {
+	// A problem may quote bytes of a path that are not UTF-8.
+	body, err := json.Marshal(reply, jsontext.AllowInvalidUTF8(true))
+	if err != nil {
+		panic(err)
+	}
+	setHeaders(w, contentType)
+	w.Header().Set("Content-Length", strconv.Itoa(len(body)+1))
+	w.WriteHeader(status)
+	_, _ = w.Write(append(body, '\n')) // the client has gone
+}
+
+// ProblemOf returns what to tell a caller of an error. A fault of the service
+// is logged, and never shown.
+func ProblemOf(r *http.Request, err error) *api.Problem {
+	if problem, ok := errors.AsType[*api.Problem](err); ok {
+		return problem
+	}
+	if r.Context().Err() == nil {
+		slog.ErrorContext(r.Context(), "a request failed", "error", err)
+	}
+	return api.Refuse(http.StatusServiceUnavailable, api.CodeUnavailable,
+		"the service could not complete the request; try again with the same Idempotency-Key, since a write may have been stored")
+}
+
+// WriteError sends an error as a problem.
+func WriteError(w http.ResponseWriter, r *http.Request, err error) {
+	problem := ProblemOf(r, err)
+	switch problem.Status {
+	case http.StatusUnauthorized:
+		w.Header().Set("WWW-Authenticate", "Bearer")
+	case http.StatusTooManyRequests, http.StatusServiceUnavailable:
+		w.Header().Set("Retry-After", "1")
+	}
+	writeAs(w, problem.Status, "application/problem+json", problem)
+}
+
+// WriteFile streams a file. If that fails half way it breaks the connection,
+// so that the part which arrived is not taken for the whole.
+func WriteFile(w http.ResponseWriter, r *http.Request, file *api.File) {
+	setHeaders(w, file.MediaType)
+	if file.Name != "" {
+		w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": file.Name}))
+	}
+	if err := file.WriteTo(w); err != nil {
+		ProblemOf(r, err)
+		panic(http.ErrAbortHandler)
+	}
+}

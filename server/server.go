@@ -1,0 +1,69 @@
+// Package server is the REST API. Package api declares each operation, and the
+// engine carries it out; what is left here is HTTP.
+package server
+
+import (
+	"context"
+	"net/http"
+	"strings"
+
+	"github.com/go-chi/chi/v5"
+
+	"countersign/engine"
+	"countersign/engine/api"
+)
+
+// A Runner carries out an operation on a pointer to its request.
+type Runner func(e *engine.Engine, ctx context.Context, c engine.Caller, request any) (reply any, err error)
+
+// Runners holds the runner of every operation.
+var Runners = map[*api.Spec]Runner{}
+
+// bind has an engine's method carry out an operation.
+func bind[Request, Reply any](op api.Operation[Request, Reply], run func(*engine.Engine, context.Context, engine.Caller, *Request) (*Reply, error)) {
+	Runners[op.Spec] = func(e *engine.Engine, ctx context.Context, c engine.Caller, request any) (any, error) {
+		return run(e, ctx, c, request.(*Request))
+	}
+}
+
+// Mount adds the API's routes.
+func Mount(router chi.Router, e *engine.Engine) {
+	for _, spec := range api.Specs {
+		router.Method(spec.Method, spec.Path, &operation{e, spec, Runners[spec]})
+	}
+	router.Get("/healthz", func(w http.ResponseWriter, _ *http.Request) {
+		WriteJSON(w, http.StatusOK, map[string]string{"status": "ok"})
+	})
+	router.Get("/readyz", func(w http.ResponseWriter, r *http.Request) { ready(w, r, e) })
+	router.MethodNotAllowed(func(w http.ResponseWriter, r *http.Request) { wrongMethod(w, r, router) })
+	router.HandleFunc("/v1/*", func(w http.ResponseWriter, r *http.Request) { wrongMethod(w, r, router) })
+}
+
+func ready(w http.ResponseWriter, r *http.Request, e *engine.Engine) {
+	select {
+	case <-e.Draining():
+		WriteError(w, r, api.Refuse(http.StatusServiceUnavailable, api.CodeUnavailable, "the service is shutting down"))
+	default:
+		if err := e.Ledger().Ready(r.Context()); err != nil {
+			WriteError(w, r, err)
+			return
+		}
+		WriteJSON(w, http.StatusOK, map[string]string{"status": "ready"})
+	}
+}
+
+// wrongMethod answers a request that no operation takes.
+func wrongMethod(w http.ResponseWriter, r *http.Request, router chi.Router) {
+	var allowed []string
+	for _, method := range []string{http.MethodGet, http.MethodPost, http.MethodPut, http.MethodDelete} {
+		if pattern := router.Find(chi.NewRouteContext(), method, r.URL.EscapedPath()); pattern != "" && !strings.HasSuffix(pattern, "/*") {
+			allowed = append(allowed, method)
+		}
+	}
+	if len(allowed) == 0 {
+		WriteError(w, r, api.Refuse(http.StatusNotFound, api.CodeNotFound, "there is no such path; /openapi.json lists them all"))
+		return
+	}
+	w.Header().Set("Allow", strings.Join(allowed, ", "))
+	WriteError(w, r, api.Refuse(http.StatusMethodNotAllowed, api.CodeMethod, "this path takes %s", strings.Join(allowed, " or ")))
+}
