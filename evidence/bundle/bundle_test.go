@@ -119,7 +119,7 @@ func TestHostileFilesAreRefusedInLittleMemory(t *testing.T) {
 		"document twice":   {slices.Concat(opening(0, 0, 2), header, header), "out of order"},
 		"nested entry":     {slices.Concat(opening(1, 0, 0), item(bytes.Repeat([]byte{0x81}, 1<<20))), "not a header"},
 		"endless proof":    {slices.Concat(opening(1, 0, 0), item([]byte{0x83}, header, header, []byte{0x9a, 0x7f, 0, 0, 0})), "not a header"},
-		"wide body":        {contents{"checkpoint", []Entry{{Header: padding, Body: bytes.Repeat(wide, 3)}}, nil, nil}.write(), "elements"},
+		"wide body":        {contents{"checkpoint", []Entry{{Header: padding, Body: bytes.Repeat(wide, 5)}}, nil, nil}.write(), "elements"},
 	} {
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)

@@ -80,7 +80,7 @@ func parseEntry(data []byte) (e Entry, err error) {
 
 // maxElements bounds the memory that decoding a body takes: one byte in an
 // array can ask for a whole struct.
-const maxElements = 1 << 18
+const maxElements = 1 << 19
 
 // CheckBody says why no bundle may hold a record with this body, or returns nil.
 func CheckBody(body []byte) error {

@@ -9,8 +9,8 @@ import (
 	"countersign/evidence"
 )
 
-// A sparseTree is a log's tree of which only some leaves are known. A subtree
-// with none of them gets the zero hash, which no verifier can tell from a real one.
+// A sparseTree is a log's tree of which only some leaves are known. The others
+// have the zero hash, which no verifier can tell from a real one.
 type sparseTree struct {
 	records []*evidence.Record // in log order
 	known   map[int64]tlog.Hash
@@ -29,9 +29,12 @@ func (t *sparseTree) ReadHashes(indexes []int64) (hashes []tlog.Hash, err error)
 
 func (t *sparseTree) hash(level int, n int64) tlog.Hash {
 	first, _ := slices.BinarySearchFunc(t.records, n<<level, func(r *evidence.Record, index int64) int { return cmp.Compare(r.Index, index) })
-	switch {
-	case first == len(t.records) || t.records[first].Index>>level != n:
+	switch unknown := first == len(t.records) || t.records[first].Index>>level != n; {
+	case unknown && level == 0:
 		return tlog.Hash{}
+	case unknown:
+		half := t.hash(level-1, 2*n)
+		return tlog.NodeHash(half, half)
 	case level == 0:
 		return tlog.RecordHash(t.records[first].RawHeader)
 	}

@@ -1,0 +1,17 @@
+package main
+
+import (
+	"os"
+	"os/signal"
+
+	"github.com/spf13/cobra"
+
+	"countersign/internal/verifycmd"
+)
+
+func init() {
+	cmd := verifycmd.New("verify", os.Exit)
+	// Verifying has nothing to wind down, so the first interrupt ends it.
+	cmd.PreRun = func(*cobra.Command, []string) { signal.Reset() }
+	root.AddCommand(cmd)
+}
