@@ -24,6 +24,7 @@ const MaxTerms = 64
 type set uint64
 
 func (s set) has(term int) bool { return s&(1<<term) != 0 }
+func (s set) covers(t set) bool { return t&^s == 0 }
 func (s set) count() int        { return bits.OnesCount64(uint64(s)) }
 func (s set) first() int        { return bits.TrailingZeros64(uint64(s)) }
 
@@ -79,6 +80,7 @@ type alignment struct {
 	titles  bearing // of the records with no amount
 	given   []figure
 	anchors []int // the facts that the claim rests on
+	pinned  set   // terms that describe a figure which the evidence has
 	derived set   // terms that a check established, though no word states them
 
 	Result
@@ -94,11 +96,15 @@ func Compare(claim *reading.Document, sentence int, evidence *reading.Document) 
 	a.readEvidence()
 	a.checkFigures()
 	a.checkComparisons()
+	a.checkExtremes()
 	a.checkPolarity()
 	a.checkParties()
 	a.checkModality()
+	a.checkUniversals()
+	a.checkTime()
 	a.checkCoverage()
 	a.checkOrder()
+	a.checkBinding()
 	return a.Result
 }
 
@@ -128,7 +134,6 @@ func (a *alignment) readTerms() bool {
 			sort(&a.figures, t.Figure != nil)
 			sort(&a.amounts, t.Kind == lex.Amount)
 			sort(&a.negated, t.Negated)
-			a.Lending = a.Lending || t.Is(vocab.Lending) && (t.Concept.Class == vocab.Field || t.Is(vocab.Party) && t.Concept.Class == vocab.Light) && !t.Capital
 		}
 		a.clauses = append(a.clauses, members)
 	}
@@ -170,22 +175,17 @@ func (a *alignment) fit(fact int, label set) int {
 func (a *alignment) readEvidence() {
 	e := a.evidence
 	a.tokens, a.facts, a.records = make([]bearing, len(e.Tokens)), make([]bearing, len(e.Facts)), make([]recordBearing, len(e.Records))
-	lending := 0
 	for i := range e.Facts {
 		f := &e.Facts[i]
 		for at := f.From; at < f.To; at++ {
 			if t := &e.Tokens[at]; t.Meaningful() {
 				a.tokens[at] = a.bearingOf(t)
 				a.facts[i].add(a.tokens[at])
-				if t.Is(vocab.Lending) {
-					lending++
-				}
 			}
 		}
 		a.whole.add(a.facts[i])
 	}
-	const lendingShare = 6 // one token in six
-	a.Lending = (a.Lending || e.Tabular) && lending*4*lendingShare >= len(e.Tokens) || lending*lendingShare >= len(e.Tokens)
+	a.Lending = inLoanFile(a.claim, e)
 	for i, r := range e.Records {
 		b := &a.records[i]
 		if r.Heading != reading.None {
@@ -204,6 +204,26 @@ func (a *alignment) readEvidence() {
 	}
 }
 
+// inLoanFile tells a lender's text from general prose, by its form or by how many of its words are a banker's.
+func inLoanFile(claim, evidence *reading.Document) bool {
+	const short, oneIn = 120, 60
+	banking, amounts := 0, 0
+	for _, d := range []*reading.Document{claim, evidence} {
+		for i := range d.Tokens {
+			if t := &d.Tokens[i]; t.Is(vocab.Banking) && !strings.HasPrefix(t.Text, "gross") {
+				banking++
+			} else if t.Kind == lex.Amount && t.Figure.Bound == lex.Exactly {
+				amounts++
+			}
+		}
+	}
+	size := len(claim.Tokens) + len(evidence.Tokens)
+	if evidence.Prose {
+		return banking > 1 && banking*oneIn >= size
+	}
+	return banking*oneIn >= size || (evidence.Tabular || amounts > 2) && size < short
+}
+
 // bearingOf relates one token of the evidence to every term.
 func (a *alignment) bearingOf(e *lex.Token) (b bearing) {
 	var same, loose, broader, narrower set
@@ -219,6 +239,8 @@ func (a *alignment) bearingOf(e *lex.Token) (b bearing) {
 		case t.Concept == vocab.Unlisted || e.Concept == vocab.Unlisted:
 			if e.Figure == nil && resembles(t, e) {
 				loose |= bit
+			} else if e.Figure == nil && (prefixed(t.Key, e.Key) || prefixed(e.Key, t.Key)) {
+				b.opposes |= bit
 			}
 		case slices.Contains(e.Concept.Implies, t.Concept):
 			narrower |= bit
@@ -249,6 +271,12 @@ func (a *alignment) bearingOf(e *lex.Token) (b bearing) {
 	return b
 }
 
+// prefixed reports whether a word is its root with a negative prefix: "disconnected", "improper".
+func prefixed(word, root string) bool {
+	prefix, found := strings.CutSuffix(word, root)
+	return found && len(root) > 4 && slices.Contains([]string{"dis", "in", "im", "il", "ir", "un", "non", "mis"}, prefix)
+}
+
 // resembles reports whether two words are probably forms of one: a derivation, an abbreviation or an initial.
 func resembles(a, b *lex.Token) bool {
 	short, long := a.Key, b.Key
@@ -260,6 +288,9 @@ func resembles(a, b *lex.Token) bool {
 	}
 	if len(short) > len(long) {
 		short, long = long, short
+	}
+	if a.Name && b.Name && len(short) >= 4 && short[0] <= '9' && strings.HasSuffix(long, short) {
+		return true // "2207" and "INV-2207"
 	}
 	if short == "" || short[0] != long[0] || short[0] <= '9' || short[len(short)-1] <= '9' {
 		return false

@@ -2,6 +2,7 @@ package align
 
 import (
 	"slices"
+	"strings"
 
 	"countersign/evidence/support/internal/lex"
 	"countersign/evidence/support/internal/reading"
@@ -10,6 +11,16 @@ import (
 
 // checkCoverage doubts each part of the claim that the evidence does not speak of.
 func (a *alignment) checkCoverage() {
+	// "Rate" and "interest" each stand for "interest rate".
+	if rate := a.withKey("interest") & (a.withKey("rate") >> 1); rate != 0 && a.whole.affirms&(rate|rate<<1) != 0 && a.whole.replaces&rate == 0 {
+		a.derived |= (rate | rate<<1) &^ a.whole.mentions()
+	}
+	// A balance is owed, unless the account is an asset.
+	if !slices.ContainsFunc(a.evidence.Tokens, func(t lex.Token) bool {
+		return slices.Contains([]string{"checking", "savings", "retirement", "brokerage", "deposit", "available", "opening", "closing"}, t.Key)
+	}) {
+		a.derived |= a.withKey("owe") & a.whole.affirms
+	}
 	found := a.whole.mentions() | a.derived
 	words := (set(1)<<len(a.terms) - 1) &^ a.figures
 	missing := words &^ found
@@ -17,8 +28,33 @@ func (a *alignment) checkCoverage() {
 	if a.material&found == 0 && (a.material != 0 || missing != 0 || words == 0) {
 		a.doubt(nothingFound, "", "")
 	}
+	var subject set
+	if len(a.clauses) > 0 {
+		subject = a.subjectOf(0)
+	}
 	for t := range missing.all() {
-		a.doubtMissing(t, found)
+		a.doubtMissing(t, found, subject)
+	}
+	for i, clause := range a.clauses {
+		words := clause &^ a.figures
+		if i > 0 && a.claim.Facts[a.sentence.From+i].Joined && words.count() > 1 && clause&found&a.material == 0 && clause&missing != 0 ||
+			i > 0 && 2*(clause&missing&a.material).count() > (clause&a.material).count() {
+			a.doubt(missingClause, a.quoteClause(clause.first()), "")
+		}
+	}
+	a.checkLeftovers(missing)
+	for t := range (missing & a.withKey("pay", "receive") &^ subject).all() {
+		if a.terms[t].Text == "paid" && a.whole.mentions()&a.withTrait(vocab.Outflow) == 0 && !slices.ContainsFunc(a.evidence.Tokens, func(e lex.Token) bool {
+			return e.Key == "payment" || e.Key == "withdraw" || e.Key == "income" || e.Key == "deduct" || e.Key == "price" || e.Key == "rent" || e.Key == "fee" || e.Figure != nil && e.Figure.Value != nil && e.Figure.Value.Sign() < 0
+		}) {
+			a.doubt(missingPayment, a.terms[t].Text, "")
+		}
+	}
+	if said := a.material &^ subject &^ a.names &^ a.withTrait(vocab.Generic); said&missing != 0 && said&found == 0 {
+		a.doubt(missingOnly, a.terms[(said&missing).first()].Text, "")
+	}
+	if (found & a.material &^ a.names).count() >= 4 {
+		a.note(muchFound)
 	}
 	for t := range (a.whole.loosely & a.material &^ a.derived).all() {
 		if a.key.has(t) {
@@ -32,24 +68,23 @@ func (a *alignment) checkCoverage() {
 		a.checkLanguage()
 		return
 	}
-	for range 5 * gaps.count() / a.material.count() {
-		a.doubt(missingShare, a.terms[gaps.first()].Text, "")
+	first := a.terms[gaps.first()].Text
+	if 3*gaps.count() >= a.material.count() {
+		a.doubt(missingShare, first, "")
 	}
-	for t := range (gaps & (gaps << 1)).all() {
-		a.doubt(missingPhrase, quote(a.claim.Tokens[a.terms[t-1].at:a.terms[t].at+1]), "")
+	if more := gaps &^ (1 << gaps.first()); more != 0 {
+		a.doubt(missingSeveral, first, a.terms[more.first()].Text)
+		if more.count() > 1 {
+			a.doubt(missingMany, first, a.terms[more.first()].Text)
+		}
 	}
 	if last := len(a.terms) - 1; gaps.has(last) {
 		a.doubt(missingEnd, a.terms[last].Text, "")
 	}
-	for i, clause := range a.clauses {
-		if i > 0 && clause&gaps != 0 && 2*(clause&gaps).count() > (clause&a.material).count() {
-			a.doubt(missingClause, a.quoteClause(clause.first()), "")
-		}
-	}
 	a.checkLanguage()
 }
 
-func (a *alignment) doubtMissing(t int, found set) {
+func (a *alignment) doubtMissing(t int, found, subject set) {
 	w := a.terms[t]
 	if a.material.has(t) && (a.whole.replaces | a.whole.opposes).has(t) {
 		other := a.alternativeTo(t, 0)
@@ -60,28 +95,79 @@ func (a *alignment) doubtMissing(t int, found set) {
 	}
 	switch {
 	case w.Name:
-		if a.nameAround(t)&found == 0 {
-			a.doubt(missingName, w.Text, "")
-		} else if other := a.substitute(t); other != nil && other.Name && len(other.Key) > 1 {
+		if around := a.nameAround(t); around&found == 0 {
+			if around != 0 && around.first() < t {
+				return // a name counts once
+			}
+			if other := a.substitute(t); other != nil {
+				a.doubt(substitutedName, w.Text, other.Text)
+			}
+			if subject.has(t) {
+				a.doubt(missingTopic, w.Text, "")
+			} else {
+				a.doubt(missingName, w.Text, "")
+			}
+		} else if other := a.otherNamePart(t, around); other != nil && !a.lendsNickname(t) {
 			a.doubt(otherName, w.Text, other.Text)
 		} else {
 			a.doubt(partialName, w.Text, "")
 		}
 		return
-	case w.Concept.Class == vocab.Light:
+	case w.Concept.Class == vocab.Light && w.Is(vocab.Party) && w.Key != "applicant" && !subject.has(t):
+		a.doubt(missingRole, w.Text, "")
+		return
+	case w.Is(vocab.Obligation):
+		a.doubt(missingForce, w.Text, "")
+	case w.Is(vocab.Hedge) && !w.Is(vocab.Future) || w.Concept.Class == vocab.Light:
 		a.doubt(missingLight, w.Text, "")
 		return
+	case a.pinned.has(t) && slices.Contains([]string{"income", "payment", "balance", "rate", "value", "price", "fee", "owe", "deposit", "deduct", "expense"}, w.Key):
+		a.doubt(missingMeasure, w.Text, "")
 	case w.Concept.Class == vocab.Field:
 		a.doubt(missingField, w.Text, "")
 	case w.Concept.Class == vocab.Key:
 		a.doubt(missingKey, w.Text, "")
+	case subject.has(t) && !a.identifies(t, subject), w.Is(vocab.Generic):
+		a.doubt(missingGiven, w.Text, "")
+	case isParticiple(w.Token) && !subject.has(t):
+		a.doubt(missingVerb, w.Text, "")
+	case a.pinned.has(t):
+		a.doubt(missingLabel, w.Text, "")
 	case w.Concept.Class == vocab.Plain:
 		a.doubt(missingWord, w.Text, "")
 	default:
 		a.doubt(missingUnlisted, w.Text, "")
 	}
-	if other := a.substitute(t); other != nil {
+	if other := a.substitute(t); other != nil && other.Concept.Class != vocab.Unknown == (w.Concept.Class != vocab.Unknown) {
 		a.doubt(substituted, w.Text, other.Text)
+	}
+}
+
+// identifies reports whether term t says which thing the subject is, as "housing" does in "the
+// housing allowance", where the evidence has another.
+func (a *alignment) identifies(t int, subject set) bool {
+	return subject&a.material&a.whole.mentions() != 0 && a.substitute(t) != nil || a.whole.replaces.has(t)
+}
+
+func isParticiple(t *lex.Token) bool { return strings.HasSuffix(t.Text, "ed") }
+
+// checkLeftovers looks for a state that the cited fact has and the claim has not: "suspended", "removed".
+func (a *alignment) checkLeftovers(missing set) {
+	for i, fact := range a.anchors {
+		f := &a.evidence.Facts[fact]
+		for at := f.From; at < f.To && !slices.Contains(a.anchors[:i], fact); at++ {
+			w := &a.evidence.Tokens[at]
+			switch {
+			case w.Kind != lex.Word || a.tokens[at].mentions() != 0 || w.Negated || w.Is(vocab.Period|vocab.Party) || w.Name:
+			case w.Is(vocab.Ending) && strings.HasSuffix(strings.ToLower(w.Text), "ed") && a.withTrait(vocab.Ending) == 0:
+				a.doubt(leftoverEnding, w.Text, "")
+			case (w.Key == "request" || w.Key == "pending" || w.Key == "preapproved") && f.Amount == reading.None && a.negated == 0:
+				a.doubt(leftoverMarked, w.Text, "")
+			case w.Concept.Class == vocab.Key && missing&a.material&^a.names&^a.withTrait(vocab.Generic) != 0:
+				a.doubt(leftoverState, w.Text, "")
+				return
+			}
+		}
 	}
 }
 
@@ -93,6 +179,31 @@ func (a *alignment) nameAround(t int) (name set) {
 		}
 	}
 	return name & a.names
+}
+
+// otherNamePart returns the name that the evidence has in place of term t, beside the rest of the name.
+func (a *alignment) otherNamePart(t int, around set) *lex.Token {
+	step, tokens := 1, a.evidence.Tokens
+	if around.first() > t {
+		step = -1
+	}
+	for at := range tokens {
+		for i := at + step; a.tokens[at].mentions()&around != 0 && i >= 0 && i < len(tokens) && tokens[i].Capital && tokens[i].Concept == vocab.Unlisted && a.tokens[i].mentions() == 0; i += step {
+			if len(tokens[i].Key) > 2 && tokens[i].Start >= 0 && max(tokens[i].Start-tokens[i-step].End, tokens[i-step].Start-tokens[i].End) <= 2 {
+				return &tokens[i]
+			} else if i != at+step {
+				break
+			}
+		}
+	}
+	return nil
+}
+
+// lendsNickname reports whether the evidence has a name that starts with term t, as Christopher does with Chris.
+func (a *alignment) lendsNickname(t int) bool {
+	return slices.ContainsFunc(a.evidence.Tokens, func(e lex.Token) bool {
+		return e.Name && len(e.Text) > len(a.terms[t].Text)+2 && strings.HasPrefix(e.Text, a.terms[t].Text)
+	})
 }
 
 // substitute returns the word that the evidence has where the claim has the missing term t: one that
@@ -170,6 +281,9 @@ func (a *alignment) nearest(t, at int) int {
 // checkStep compares how two neighbouring terms are linked in the claim and in the evidence.
 func (a *alignment) checkStep(first, second, from, to int) {
 	x, y := a.terms[first], a.terms[second]
+	if x.Name && y.Name && to > from && to-from <= 3 {
+		return // a middle name
+	}
 	if to < from {
 		a.doubt(reordered, x.Text, y.Text)
 		return

@@ -178,6 +178,32 @@ func (a *alignment) checkComparisons() {
 	}
 }
 
+// checkExtremes settles "largest" and "lowest" from the figures.
+func (a *alignment) checkExtremes() {
+	for t := range (a.withKey("highest", "lowest") &^ a.negated).all() {
+		if a.terms[t].Capital && a.terms[t].at > 0 {
+			continue // "Granite Peak"
+		}
+		label := a.clauseOf(t) &^ (1 << t)
+		subject := a.best(label, func(g *figure) bool { return g.Kind == lex.Amount })
+		if subject == nil || subject.around.mentions()&label&(a.names|a.figures|a.withTrait(vocab.Ordinal)) == 0 || subject.own.affirms.has(t) && subject.Figure.Bound == lex.Exactly {
+			continue
+		}
+		peers, beaten := 0, false
+		for i := range a.given {
+			if g := &a.given[i]; g != subject && g.Kind == lex.Amount && g.Figure.Unit == subject.Figure.Unit && subject.own.mentions()&a.key&^g.own.mentions() == 0 {
+				order := g.Figure.Value.Cmp(subject.Figure.Value)
+				peers, beaten = peers+1, beaten || order != 0 && order > 0 == (a.terms[t].Key == "highest")
+			}
+		}
+		if beaten {
+			a.conflict(false, "cites %q, which is not the %s", a.quoteFact(subject.fact), a.terms[t].Text)
+		} else if peers > 0 {
+			a.derived |= 1 << t
+		}
+	}
+}
+
 // compared returns the figures that the words before and after term t name.
 func (a *alignment) compared(t int) (left, right *figure) {
 	before, after := a.clauseOf(t)&(1<<t-1), ^set(0)<<t<<1

@@ -13,8 +13,8 @@ import (
 type Doubt struct {
 	Name   string
 	Reason string // {1} and {2} stand for the words at issue
-	// Floor is the least weight that training may give it in lending text. At Limit, it alone
-	// refuses a claim. Below zero, it is a reassurance and counts once.
+	// Floor is where training starts, and the least weight that it may give in lending text. At Limit,
+	// the doubt alone refuses a claim. Below zero, it is a reassurance.
 	Floor int
 	// Always holds it to its floor in other text too.
 	Always bool
@@ -27,7 +27,7 @@ const Limit = 100
 var Doubts []Doubt
 
 // MaxDoubts is the room for kinds of doubt.
-const MaxDoubts = 64
+const MaxDoubts = 104
 
 func kind(name string, floor int, reason string) int {
 	Doubts = append(Doubts, Doubt{Name: name, Reason: reason, Floor: floor})
@@ -54,6 +54,14 @@ var (
 	unlabelled      = kind("unlabelled", 10, "the citation does not tie {1} to {2}")
 	betterRival     = kind("better-rival", 60, "the claim's words fit {2} in the citation better than {1}")
 	splitLabel      = kind("split-label", 30, "some of the claim's words belong to {2} in the citation, not to {1}")
+	sharedLabel     = kind("shared-label", 0, "some of the claim's words belong to {2} in the citation, not to {1}")
+	borrowedLabel   = kind("borrowed-label", 0, "some of the claim's words belong to {2} in the citation, not to {1}")
+	partLabel       = kind("part-label", 0, "some of the claim's words belong to {2} in the citation, not to {1}")
+	rivalName       = kind("rival-name", 50, "the citation says this of {2}, not of {1}")
+	renamedField    = kind("renamed-field", 20, "the citation gives {1} as {2}")
+	otherLabel      = kind("other-label", 0, "the citation gives {1} as {2}")
+	longerLabel     = kind("longer-label", 0, "the citation qualifies {1} with {2}, which the claim leaves out")
+	droppedRounding = kind("dropped-rounding", 50, "the citation says only {1}")
 	otherField      = kind("other-field", 10, "the citation gives {1} as {2}")
 	ambiguousBound  = kind("ambiguous-bound", 50, "the citation also gives {2}, which is not {1}")
 	droppedBound    = kind("dropped-bound", Limit, "the citation says only {1}")
@@ -63,8 +71,17 @@ var (
 	droppedHedge     = kind("dropped-hedge", Limit, "the citation says {1}; the claim states it as fact")
 	droppedFuture    = kind("dropped-future", 50, "the citation says {1}; the claim states it as fact")
 
+	droppedEnding    = kind("dropped-ending", 70, "the citation says {1}; the claim speaks of the present")
+	nearbyEnding     = kind("nearby-ending", 20, "the citation says {1}; the claim speaks of the present")
+	pastTense        = kind("past-tense", 20, "the citation speaks of the past: {1}")
+	exceptions       = kind("exceptions", 70, "the citation does not hold for {1}")
+	missingUniversal = kind("missing-universal", 20, "the citation does not say {1}")
+	missingForce     = kind("missing-force", 30, "the citation does not say {1}")
+
 	missingDenial = decisive("missing-denial", "the citation does not rule this out: {1}")
 	narrowDenial  = kind("narrow-denial", 10, "the citation's denial covers only {1}")
+	partialDenial = kind("partial-denial", 20, "the citation's denial is about {1}")
+	deniedNearby  = kind("denied-nearby", 20, "the citation has {1} only within a denial")
 	mixedPolarity = kind("mixed-polarity", 60, "against the claim's {1}, the citation also says {2}")
 	strayNegation = kind("stray-negation", 60, "the citation says {1}; the claim leaves out the negation")
 
@@ -73,30 +90,52 @@ var (
 	otherName       = decisive("other-name", "the citation says {2}; the claim says {1}")
 	otherValue      = kind("other-value", 0, "for {1}, the citation says {2}")
 	missingName     = kind("missing-name", Limit, "the citation does not mention {1}")
+	missingTopic    = kind("missing-topic", 50, "the citation does not mention {1}")
+	otherSubject    = kind("other-subject", 30, "the citation says this of {2}, not of {1}")
+	substitutedName = kind("substituted-name", 20, "the citation says {2}; the claim says {1}")
 	partialName     = kind("partial-name", 0, "the citation does not mention {1}")
 
 	replacedWord    = kind("replaced-word", 60, "the citation says {2}; the claim says {1}")
 	substituted     = kind("substituted", 0, "the citation says {2}; the claim says {1}")
-	missingKey      = kind("missing-key", Limit, "the citation does not say {1}")
-	missingField    = kind("missing-field", 50, "the citation does not mention {1}")
+	missingKey      = kind("missing-key", 80, "the citation does not say {1}")
+	missingField    = kind("missing-field", 30, "the citation does not mention {1}")
 	missingWord     = kind("missing-word", 20, "the citation does not mention {1}")
 	missingUnlisted = kind("missing-unlisted", 20, "the citation does not mention {1}")
+	missingGiven    = kind("missing-given", 10, "the citation does not mention {1}")
+	missingLabel    = kind("missing-label", 10, "the citation does not mention {1}")
+	missingVerb     = kind("missing-verb", 20, "the citation does not say {1}")
+	missingPayment  = kind("missing-payment", 20, "the citation does not say {1}")
+	leftoverEnding  = kind("leftover-ending", 20, "the citation says {1}, which the claim leaves out")
+	leftoverState   = kind("leftover-state", 0, "the citation says {1}, which the claim leaves out")
+	droppedSign     = kind("dropped-sign", 50, "the citation's figure is negative: {1}")
+	missingRole     = kind("missing-role", 0, "the citation does not mention {1}")
+	missingOnly     = kind("missing-only", 0, "the citation does not mention {1}")
 	missingLight    = kind("missing-light", 0, "the citation does not mention {1}")
 	missingShare    = kind("missing-share", 0, "much of the claim is not in the citation, such as {1}")
-	missingPhrase   = kind("missing-phrase", 0, "the citation does not mention {1}")
+	missingSeveral  = kind("missing-several", 30, "the citation does not mention {1} or {2}")
+	missingMany     = kind("missing-many", 30, "much of the claim is not in the citation, such as {1} and {2}")
 	missingEnd      = kind("missing-end", 0, "the citation does not mention {1}")
 	missingClause   = kind("missing-clause", 30, "the citation does not cover this part: {1}")
-	looseKey        = kind("loose-key", 10, "the citation has only a related word for {1}")
+	looseKey        = kind("loose-key", 0, "the citation has only a related word for {1}")
 	looseWord       = kind("loose-word", 0, "the citation has only a related word for {1}")
 
-	scattered   = kind("scattered", 0, "the citation says {1} of something else")
-	reordered   = kind("reordered", 0, "the citation does not link {1} and {2} as the claim does")
-	farApart    = kind("far-apart", 0, "the citation does not link {1} and {2}")
-	interrupted = kind("interrupted", 0, "the citation does not link {1} and {2} as the claim does")
+	crossed        = kind("crossed", 30, "the citation says {1} of {2}")
+	assembled      = kind("assembled", 0, "the citation says {1} of {2}")
+	otherActor     = kind("other-actor", 30, "the citation says this of {2}, not of {1}")
+	swapped        = kind("swapped", 80, "{1} and {2} have each other's place in the citation")
+	otherDate      = kind("other-date", 0, "the citation gives {1} as {2}")
+	leftoverMarked = kind("leftover-marked", 30, "the citation says {1}, which the claim leaves out")
+	missingMeasure = kind("missing-measure", 10, "the citation does not mention {1}")
+	otherModifier  = kind("other-modifier", 50, "the citation says {2}; the claim says {1}")
+	scattered      = kind("scattered", 0, "the citation says {1} of something else")
+	reordered      = kind("reordered", 0, "the citation does not link {1} and {2} as the claim does")
+	farApart       = kind("far-apart", 0, "the citation does not link {1} and {2}")
+	interrupted    = kind("interrupted", 0, "the citation does not link {1} and {2} as the claim does")
 
 	figureFound = kind("figure-found", -30, "")
 	boundMet    = kind("bound-met", -30, "")
 	denialFound = kind("denial-found", -30, "")
+	muchFound   = kind("much-found", -30, "")
 )
 
 // Result is what a comparison found.
@@ -105,18 +144,18 @@ type Result struct {
 	Definite bool   // the conflict leaves no room for another reading
 	OnTopic  bool   // the evidence speaks of something in the claim
 	Lending  bool   // the text belongs to a loan file, so the lending weights apply
-	Counts   [MaxDoubts]int
+	Raised   [MaxDoubts]bool
 
 	words [MaxDoubts][2]string // at issue in the first instance of each doubt
 }
 
 func (r *Result) doubt(kind int, first, second string) {
-	if r.Counts[kind]++; r.Counts[kind] == 1 {
-		r.words[kind] = [2]string{first, second}
+	if !r.Raised[kind] {
+		r.Raised[kind], r.words[kind] = true, [2]string{first, second}
 	}
 }
 
-func (r *Result) note(kind int) { r.Counts[kind] = 1 }
+func (r *Result) note(kind int) { r.Raised[kind] = true }
 
 func (r *Result) conflict(definite bool, format string, args ...any) {
 	if r.Conflict == "" || definite && !r.Definite {
@@ -142,14 +181,18 @@ var weights = sync.OnceValues(func() (lending, other []int) {
 })
 
 // Weigh returns the weightiest doubt, and whether the doubts are enough to refuse a claim.
-func Weigh(counts *[MaxDoubts]int, weights []int) (heaviest int, refused bool) {
+func Weigh(raised *[MaxDoubts]bool, weights []int) (heaviest int, refused bool) {
 	total, most := 0, 0
 	for kind, weight := range weights {
-		if total += weight * counts[kind]; counts[kind] > 0 && weight > most {
+		if !raised[kind] {
+			continue
+		}
+		if total += weight; weight > most {
 			heaviest, most = kind, weight
 		}
 	}
-	return heaviest, total >= Limit || most >= Limit // no reassurance outweighs a decisive doubt
+	// No reassurance outweighs a doubt that is enough by its nature.
+	return heaviest, total >= Limit || most >= Limit && Doubts[heaviest].Floor >= Limit
 }
 
 // Refusal returns the weightiest doubt, in words, or "" if the doubts are too slight to refuse the claim.
@@ -158,7 +201,7 @@ func (r *Result) Refusal() string {
 	if !r.Lending {
 		chosen = other
 	}
-	heaviest, refused := Weigh(&r.Counts, chosen)
+	heaviest, refused := Weigh(&r.Raised, chosen)
 	if !refused {
 		return ""
 	}

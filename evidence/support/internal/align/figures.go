@@ -17,12 +17,14 @@ type figure struct {
 	around   bearing // of own, and of what it shares with the rest of its record
 }
 
+// reach is how far from a figure its label may lie, in tokens.
+const reach = 24
+
 // labelRange returns the tokens of fact f that describe the figure at token at, and not a
 // neighbour of the same kind.
 func labelRange(d *reading.Document, f *reading.Fact, at int) (from, to int) {
-	const reach = 24
 	kind := d.Tokens[at].Kind
-	for from = at; from > max(f.From, at-reach) && (d.Tokens[from-1].Kind != kind || from <= f.Value); from-- {
+	for from = at; from > max(f.From, at-reach) && (d.Tokens[from-1].Kind != kind || from <= f.Value || d.Tokens[at-1].Key == "("); from-- {
 	}
 	for to = at + 1; to < min(f.To, at+reach); to++ {
 		if d.Tokens[to].Kind == kind {
@@ -34,6 +36,7 @@ func labelRange(d *reading.Document, f *reading.Fact, at int) (from, to int) {
 
 func (a *alignment) evidenceFigures() (figures []figure) {
 	e := a.evidence
+	overdrawn := a.withKey("overdraft")
 	words := ^a.figures &^ a.withTrait(vocab.Period|vocab.Marked)
 	var lead set // what the record's last fully labelled amount was called
 	for i := range e.Facts {
@@ -50,11 +53,17 @@ func (a *alignment) evidenceFigures() (figures []figure) {
 			for j := g.from; j < g.to; j++ {
 				g.own.add(a.tokens[j])
 			}
+			if g.Kind == lex.Amount && g.Figure.Value.Sign() < 0 && slices.ContainsFunc(e.Tokens[g.from:g.to], func(t lex.Token) bool { return t.Key == "balance" }) {
+				g.own.affirms |= overdrawn
+			}
 			g.around = g.own
 			if g.Kind == lex.Amount {
 				g.around.add(a.records[f.Record].shared)
 				// In "Gross pay 3,184.62  YTD 15,923.10" the second amount is gross pay too.
-				if slices.ContainsFunc(e.Tokens[g.from:g.to], namesFigure) {
+				if roleOf(e.Tokens, at) == part && i+1 < len(e.Facts) {
+					g.own.add(a.facts[i+1])
+					g.around.add(g.own)
+				} else if slices.ContainsFunc(e.Tokens[g.from:g.to], namesFigure) {
 					lead = g.own.mentions() & words
 				} else {
 					g.around.affirms |= lead
@@ -82,6 +91,9 @@ func (a *alignment) labelOf(t int) (label set) {
 			label |= 1 << i
 		}
 	}
+	if roleOf(a.claim.Tokens, c.at) == part && c.clause+1 < a.sentence.To {
+		label |= a.clauses[c.clause+1-a.sentence.From]
+	}
 	// A phrase set off by commas describes its neighbour: "Mina, the co-borrower, has a score of 664".
 	for clause := c.clause; clause > a.sentence.From && !a.claim.Facts[clause].Joined && a.claim.Facts[clause-1].Amount == reading.None && from == f.From; clause-- {
 		label |= a.clauses[clause-1-a.sentence.From]
@@ -90,7 +102,7 @@ func (a *alignment) labelOf(t int) (label set) {
 }
 
 func (a *alignment) checkFigures() {
-	if a.figures == 0 && a.withKey("increase", "decrease", "decline", "more", "less") == 0 {
+	if a.figures == 0 && a.withKey("increase", "decrease", "decline", "more", "less", "highest", "lowest") == 0 {
 		return
 	}
 	a.given = a.evidenceFigures()
@@ -104,10 +116,18 @@ func (a *alignment) figureFit(g *figure, label set) int {
 	return a.weight(g.own.mentions()&label) + 2*a.weight(g.around.mentions()&label)
 }
 
+// isCount reports whether a figure is a bare number in words, as in "two accounts".
+func isCount(t *lex.Token) bool {
+	return t.Kind == lex.Amount && t.Figure.Unit == "" && t.Text[0] > '9' && t.Figure.Bound == lex.Exactly
+}
+
 // comparable reports whether g could be another value of the claim's figure c.
 func comparable(g *figure, c *lex.Token) bool {
 	if c.Kind == lex.Date || g.Kind == lex.Date {
 		return c.Kind == g.Kind
+	}
+	if isCount(c) && g.Figure.Unit != "" && g.Kind == lex.Amount {
+		return false
 	}
 	if g.Figure.Unit == "" || c.Figure.Unit == "" {
 		return g.Kind == c.Kind || c.Kind == lex.Duration
@@ -138,6 +158,10 @@ func (a *alignment) checkFigure(t int) {
 		return // "$0" is "none"; the polarity check decides
 	case match == nil && a.derive(t, label):
 		a.derived |= 1 << t
+		if c.Kind == lex.Duration {
+			a.derived |= a.withKey("term") & label &^ a.whole.mentions()
+		}
+		a.pinned |= label
 		return
 	case match == nil:
 		a.refuseFigure(t, label, rival)
@@ -151,14 +175,20 @@ func (a *alignment) checkFigure(t int) {
 	}
 	if c.Kind == lex.Amount {
 		a.checkQualifiers(t, label, match)
+		a.checkFlow(t, match)
+		a.checkActor(t, match)
 	}
+	if c.Kind != lex.Date {
+		a.checkRole(t, label, match)
+	}
+	a.pinned |= label
 	if c.Kind == lex.Date && c.Figure.Day.Year != 0 && match.Figure.Day.Year == 0 && match.Kind == lex.Date && !a.hasYear(c.Figure.Day.Year) {
 		a.doubt(missingDate, c.Text, "")
 	}
 	if rival != nil {
 		a.checkRival(t, label, match, rival)
 	}
-	if words := label & a.material; words != 0 && (match.around.mentions()|a.titles.mentions())&words == 0 {
+	if words := label & a.material; words != 0 && (match.around.mentions()|a.titles.mentions())&words == 0 && (c.Kind != lex.Date || a.evidence.Facts[match.fact].Record > 0) {
 		a.doubt(unlabelled, c.Text, a.terms[words.first()].Text)
 	}
 }
@@ -183,7 +213,7 @@ func (a *alignment) refuseFigure(t int, label set, rival *figure) {
 		a.doubt(missingDate, c.Text, "")
 	case c.Kind == lex.Duration:
 		a.doubt(missingDuration, c.Text, "")
-	case c.Figure.Unit == "" && c.Text[0] > '9' && c.Figure.Bound == lex.Exactly:
+	case isCount(c):
 		a.doubt(missingCount, c.Text, "")
 	default:
 		a.doubt(missingAmount, c.Text, "")
@@ -194,34 +224,107 @@ func (a *alignment) refuseFigure(t int, label set, rival *figure) {
 func (a *alignment) checkRival(t int, label set, match, rival *figure) {
 	c := a.terms[t].Token
 	mine, theirs := match.around.mentions()&label, rival.around.mentions()&label
-	if c.Kind != lex.Amount && a.evidence.Facts[match.fact].Record == a.evidence.Facts[rival.fact].Record {
-		mine, theirs = match.own.mentions()&label, rival.own.mentions()&label
-	}
 	// Within one sentence or row, shared words do not tell two figures apart, but their own words do.
-	if mine == theirs {
+	if mine == theirs || c.Kind != lex.Amount && a.evidence.Facts[match.fact].Record == a.evidence.Facts[rival.fact].Record {
 		mine, theirs = match.own.mentions()&label, rival.own.mentions()&label
 	}
-	lost, kept := theirs&^mine&a.material, mine&^theirs
+	if roleOf(a.evidence.Tokens, match.at) != plain && roleOf(a.evidence.Tokens, rival.at) != plain && a.evidence.Facts[match.fact].Record == a.evidence.Facts[rival.fact].Record {
+		return // the two ends of one change share their label
+	}
+	lost, kept := theirs&^mine&a.material&^rival.around.loosely, mine&^theirs
 	if len(a.records) > 1 && !a.records[0].valued && a.evidence.Facts[rival.fact].Record > 0 {
 		lost &^= a.records[0].whole.mentions() &^ a.figures &^ a.key // the title is about every figure
 	}
 	bounded := c.Figure.Bound.Lower() || c.Figure.Bound.Upper()
-	misnamed := lost&a.key&^rival.own.loosely != 0 && a.unexplained(match, func(t *lex.Token) bool { return t.Concept.Class == vocab.Field }) != nil
+	foreign, bare := a.foreignLabel(match, label)
+	// Only another name can contest a name, and another date a date.
+	for _, sort := range []func(*lex.Token) bool{isWho, func(t *lex.Token) bool { return t.Kind == lex.Date }} {
+		terms := a.where(sort) & lost
+		if other := a.recordHas(match, rival, sort); other == nil || other.Kind == c.Kind {
+			lost &^= terms & (a.names | a.figures)
+		} else if terms != 0 {
+			foreign, kept = other, 0
+		}
+	}
+	if foreign == nil && lost&^rival.own.mentions() != 0 {
+		foreign = a.recordHas(match, rival, func(t *lex.Token) bool { return t.Kind == lex.Word && t.Material() && t.Start != reading.None })
+	}
 	switch {
-	case lost != 0 && (kept&a.material == 0 || misnamed && kept&a.key == 0):
+	case c.Kind == lex.Duration && slices.ContainsFunc(a.evidence.Tokens[match.from:match.to], func(w lex.Token) bool { return w.Key == c.Figure.Unit }):
+	case lost != 0 && a.withTrait(vocab.Period).covers(lost), lost != 0 && kept&a.withTrait(vocab.Party) != 0 && lost&(a.names|a.withTrait(vocab.Party)) == 0 && foreign == nil:
+		a.doubt(splitLabel, c.Text, rival.Text)
+	case lost != 0 && foreign == nil && match.own.mentions()&label&a.material != 0:
+		if lost &^= a.records[0].shared.mentions() | a.titles.mentions() | a.withTrait(vocab.Generic); lost != 0 {
+			a.doubt(partLabel, c.Text, rival.Text)
+		}
+	case lost != 0 && foreign == nil && !bare:
+		a.doubt(borrowedLabel, c.Text, rival.Text) // the figure has no label of its own, so it may share its neighbour's
+	case lost != 0 && (kept&a.material == 0 || foreign != nil && foreign.Concept.Class == vocab.Field && lost&a.key&^rival.own.loosely != 0 && kept&a.key == 0):
 		definite := c.Kind != lex.Duration && lost&(a.key|a.names|a.figures)&^rival.around.loosely != 0
+		if c.Kind == lex.Date && c.Figure.Day.Month == 0 && lost&a.key == 0 {
+			a.doubt(splitLabel, c.Text, rival.Text)
+			return
+		}
 		if definite && (a.Lending || c.Kind == lex.Amount && !bounded) {
-			a.conflict(kept == 0 || misnamed, "cites %q for %s; the claim's %q goes with %q", a.quoteFact(match.fact), c.Text, a.terms[lost.first()].Text, a.quoteFact(rival.fact))
+			a.conflict(foreign != nil && !match.around.mentions().covers(lost) && (foreign.Name || foreign.Kind == lex.Date || foreign.Concept.Class >= vocab.Key), "cites %q for %s; the claim's %q goes with %q",
+				a.quoteFact(match.fact), c.Text, a.terms[lost.first()].Text, a.quoteFact(rival.fact))
 			return
 		}
 		a.doubt(betterRival, c.Text, rival.Text)
 	case lost != 0 && a.weight(lost) >= a.weight(kept):
 		a.doubt(splitLabel, c.Text, rival.Text)
-	case a.withTrait(vocab.Universal)&a.clauseOf(t) != 0 && a.weight(kept&a.material) == 0 && c.Kind == lex.Amount:
+	case lost != 0:
+		a.doubt(sharedLabel, c.Text, rival.Text)
+	case c.Kind == lex.Date && foreign != nil && foreign.Kind == lex.Word && !foreign.Name && kept&a.material == 0:
+		a.doubt(otherDate, c.Text, foreign.Text)
+	case a.withTrait(vocab.Universal)&a.clauseOf(t) != 0 && rival.Figure.Unit == match.Figure.Unit && a.weight(kept&a.material) == 0 && c.Kind == lex.Amount:
 		a.conflict(bounded, "the claim says that all are %s; the citation also gives %q", c.Text, a.quoteFact(rival.fact))
-	case bounded && kept&a.material == 0 && a.tokens[rival.at].affirms&a.figures == 0:
+	case bounded && kept == 0 && a.tokens[rival.at].affirms&a.figures == 0:
 		a.doubt(ambiguousBound, c.Text, rival.Text)
 	}
+}
+
+func isWho(t *lex.Token) bool {
+	return t.Name || t.Is(vocab.Party) && t.Material() || t.Kind == lex.Word && t.Capital && t.Concept == vocab.Unlisted
+}
+
+// recordHas returns a word that the claim lacks, and that describes g and not its rival.
+func (a *alignment) recordHas(g, rival *figure, test func(*lex.Token) bool) *lex.Token {
+	e := a.evidence
+	search := func(from, to int) *lex.Token {
+		for at := from; at < min(to, from+reach); at++ {
+			if at != g.at && a.tokens[at].mentions() == 0 && test(&e.Tokens[at]) {
+				return &e.Tokens[at]
+			}
+		}
+		return nil
+	}
+	found := search(g.from, g.to)
+	mine, theirs := &e.Records[e.Facts[g.fact].Record], &e.Records[e.Facts[rival.fact].Record]
+	for f := mine.From; found == nil && mine != theirs && f < min(mine.To, mine.From+reach); f++ {
+		if e.Facts[f].Amount == reading.None {
+			found = search(e.Facts[f].From, e.Facts[f].To)
+		}
+	}
+	if found == nil && mine.Heading != theirs.Heading && mine.Heading != reading.None {
+		found = search(e.Facts[mine.Heading].From, e.Facts[mine.Heading].To)
+	}
+	return found
+}
+
+// foreignLabel returns the weightiest word that describes g and is not in the claim's label for it.
+// A bare figure has no words at all, as in a row without a header.
+func (a *alignment) foreignLabel(g *figure, label set) (foreign *lex.Token, bare bool) {
+	bare = true
+	for at := g.from; at < g.to; at++ {
+		t := &a.evidence.Tokens[at]
+		bare = bare && t.Kind != lex.Word
+		if at != g.at && (t.Material() || t.Key == "total") && t.Kind != lex.Duration && a.tokens[at].mentions()&label == 0 && !t.Is(vocab.Period) &&
+			(foreign == nil || t.Concept.Class > foreign.Concept.Class) {
+			foreign = t
+		}
+	}
+	return foreign, bare
 }
 
 // unexplained returns a word of g's own label that passes a test and that the claim does not have.

@@ -25,8 +25,10 @@ func (a *alignment) checkUnit(t int, label set, match *figure) {
 	if match.Kind != lex.Date && match.Figure.Value.Sign() < 0 && c.Figure.Value.Sign() > 0 && !c.Figure.Bound.Upper() {
 		inflow := a.withKey("profit", "income", "deposit", "balance", "receive", "increase", "revenue", "networth") & label &^ a.negated
 		explained := a.withTrait(vocab.Outflow) & label
-		if explained == 0 || inflow != 0 && a.withKey("loss", "bad", "overdraft", "deduct", "decrease", "tax") == 0 {
-			a.conflict(inflow != 0, "cites the negative figure %s; the claim says %s", match.Text, c.Text)
+		if inflow != 0 && a.withKey("loss", "bad", "overdraft", "deduct", "decrease", "tax") == 0 {
+			a.conflict(true, "cites the negative figure %s; the claim says %s", match.Text, c.Text)
+		} else if explained == 0 {
+			a.doubt(droppedSign, match.Text, "")
 		}
 		a.derived |= a.withKey("loss", "bad", "deduct", "withdraw", "decrease", "overdraft") & label
 	}
@@ -58,8 +60,10 @@ func (a *alignment) checkBound(t int, label set, match *figure) {
 	limits := a.withKey("minimum", "maximum", "limit", "more", "less") | a.withTrait(vocab.Obligation)
 	switch claimed := c.Figure.Bound; {
 	case !claimed.Lower() && !claimed.Upper():
-		if (cited.Lower() || cited.Upper()) && limits&label == 0 {
+		if (cited.Lower() || cited.Upper()) && (limits|a.withKey("can"))&label == 0 {
 			a.doubt(droppedBound, match.Text, "")
+		} else if cited == lex.About && claimed == lex.Exactly && a.withTrait(vocab.Uncertain) == 0 {
+			a.doubt(droppedRounding, match.Text, "")
 		} else if cited.Lower() && a.withKey("maximum")&label != 0 || cited.Upper() && a.withKey("minimum")&label != 0 {
 			a.conflict(true, "cites %q; the claim says %q", a.quoteFact(match.fact), a.quoteClause(t))
 		}
@@ -100,8 +104,18 @@ func (a *alignment) checkQualifiers(t int, label set, match *figure) {
 	if word := a.droppedQualifier(match); word != nil {
 		a.doubt(droppedQualifier, word.Text, c.Text)
 	}
-	if other := a.unexplained(match, func(t *lex.Token) bool { return t.Concept.Class == vocab.Field }); other != nil && match.own.mentions()&label&a.material == 0 {
-		a.doubt(otherField, c.Text, other.Text)
+	unfound := label & a.material &^ a.names &^ a.figures &^ a.withTrait(vocab.Period) &^ match.around.mentions()
+	if other, _ := a.foreignLabel(match, label); other != nil && !other.Name && other.Kind == lex.Word {
+		switch named := match.own.mentions()&label&a.material != 0; {
+		case unfound&a.key&^a.whole.mentions() != 0 && other.Concept.Class == vocab.Field:
+			a.doubt(renamedField, c.Text, other.Text)
+		case !named && other.Concept.Class == vocab.Field && !slices.Contains([]string{"balance", "rate", "base", "payment", "value", "benefit"}, other.Key):
+			a.doubt(otherField, c.Text, other.Text)
+		case !named:
+			a.doubt(otherLabel, c.Text, other.Text)
+		default:
+			a.doubt(longerLabel, c.Text, other.Text)
+		}
 	}
 	a.assumePeriod(label, match)
 }
@@ -121,6 +135,14 @@ func (a *alignment) droppedQualifier(match *figure) *lex.Token {
 		return true
 	}
 	if word := a.unexplained(match, marked); word != nil {
+		return word
+	}
+	// A shared amount is not one person's, and the amount for each is not the total.
+	plural := a.withKey("household", "together", "joint", "total", "both") != 0 || hasWord(a.claim.Tokens, "applicants", "borrowers", "and", "their")
+	if word := a.unexplained(match, func(t *lex.Token) bool {
+		return !plural && (t.Key == "household" || t.Key == "together" || t.Key == "both") && a.withKey("applicant", "mainapplicant", "coborrower")|a.names != 0 ||
+			a.withKey("total") != 0 && (t.Key == "each" || t.Text == "per")
+	}); word != nil {
 		return word
 	}
 	r := &e.Records[e.Facts[match.fact].Record]
@@ -145,9 +167,14 @@ func (a *alignment) assumePeriod(label set, match *figure) {
 		return slices.ContainsFunc(a.evidence.Tokens[match.from:match.to], func(t lex.Token) bool { return slices.Contains(keys, t.Key) })
 	}
 	var assumed set
-	if has("payment", "rent", "piti", "hoa") {
+	counts := func(unit string) bool {
+		return slices.ContainsFunc(a.evidence.Tokens, func(t lex.Token) bool { return t.Key == unit || t.Kind == lex.Duration && t.Figure.Unit == unit })
+	}
+	if has("rate", "at") && counts("hour") {
+		assumed = a.withKey("hourly")
+	} else if has("payment", "rent", "piti", "hoa", "lease") || has("at") && counts("month") {
 		assumed = a.withKey("monthly")
-	} else if has("salary", "agi", "apr", "revenue") {
+	} else if has("salary", "agi", "apr", "taxable") {
 		assumed = a.withKey("annual")
 	}
 	if assumed &= unstated; assumed != 0 {

@@ -4,6 +4,7 @@ package layout
 
 import (
 	"iter"
+	"regexp"
 	"strings"
 )
 
@@ -31,7 +32,7 @@ func Records(text string) iter.Seq[Record] {
 		prose := func(upTo int) bool {
 			for from, to := range Sentences(text[proseStart:upTo]) {
 				start, end := proseStart+from, proseStart+to
-				if !yield(Record{heading, slashPairs(text[start:end], start), start, end}) {
+				if !yield(Record{heading, cells(text[start:end], start), start, end}) {
 					return false
 				}
 			}
@@ -66,8 +67,33 @@ func Records(text string) iter.Seq[Record] {
 	}
 }
 
-// slashPairs makes a sentence one cell, unless it pairs two lists, as credit reports do in
-// "Late 30/60/90: 2/1/0".
+// cells makes a sentence one cell, unless it has a form of its own.
+func cells(sentence string, start int) []Cell {
+	if question, answers, asked := strings.Cut(sentence, "?"); asked && answer.MatchString(answers) {
+		return answered(question, answers, start+len(question)+1)
+	}
+	return slashPairs(sentence, start)
+}
+
+// answer is how a form replies to its question: "Yes", "[x] No" or "Borrower: NO".
+var (
+	answer     = regexp.MustCompile(`(?i)^[ \t]*(?:\[[ x]?\]|[☐☒☑]|(?:[\pL -]{1,30}: *)?(?:yes|no|y|n)(?:$|[.,;\t\r\n]|  | -))`)
+	eachAnswer = regexp.MustCompile(`(?i)([\pL-][\pL -]{0,30}): *(yes|no|y|n)\b`)
+)
+
+// answered makes the question the label of each of its answers.
+func answered(question, answers string, start int) (cells []Cell) {
+	question = question[max(0, len(question)-2*maxLabelBytes):]
+	for _, at := range eachAnswer.FindAllStringSubmatchIndex(answers, -1) {
+		cells = append(cells, Cell{question + " " + answers[at[2]:at[3]], answers[at[4]:at[5]], start + at[4]})
+	}
+	if cells == nil {
+		return []Cell{{question, answers, start}}
+	}
+	return cells
+}
+
+// slashPairs splits a sentence that pairs two lists, as credit reports do in "Late 30/60/90: 2/1/0".
 func slashPairs(sentence string, start int) []Cell {
 	const days = "30/60/90"
 	before, after, found := strings.Cut(sentence, days)

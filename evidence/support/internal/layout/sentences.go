@@ -73,15 +73,19 @@ func endsSentence(before, after string) bool {
 	if unicode.IsLower(next) || next == ',' || next == ')' {
 		return false
 	}
-	if before[len(before)-1] != '.' {
-		return true
+	if mark := before[len(before)-1]; mark != '.' {
+		return mark != '?' || !answer.MatchString(after[:min(len(after), maxLabelBytes)])
 	}
 	word := lastWord(before[:len(before)-1])
 	initial := len(word) == 1 && before[len(before)-2] >= 'A' && before[len(before)-2] <= 'Z'
 	listNumber := len(before) <= 5 && word != "" && unicode.IsDigit(rune(word[0]))
 	numbered := word == "no" && unicode.IsDigit(next)
-	return !initial && !listNumber && !numbered && !abbreviations[word]
+	opener, _, _ := strings.Cut(strings.TrimLeft(after[:min(len(after), 12)], " \t"), " ")
+	return !initial && !listNumber && !numbered && (!abbreviations[word] || openers[opener])
 }
+
+// openers start a sentence even after an abbreviation: "12 Elm Rd. No repayment is due."
+var openers = map[string]bool{"The": true, "This": true, "No": true, "It": true, "He": true, "She": true, "They": true, "We": true, "There": true, "His": true, "Her": true}
 
 // danglers cannot end a sentence, so a line that ends in one was wrapped.
 var danglers = map[string]bool{

@@ -140,6 +140,9 @@ func (t *table) plausible(header, row string) bool {
 			return false
 		}
 	}
+	if t.delimiter == gap && labelsItself(row) {
+		return false
+	}
 	numeric := strings.ContainsAny(row, "0123456789")
 	if t.delimiter == "," && strings.Contains(header, ", ") {
 		return len(t.header) > 2 && numeric && !strings.HasSuffix(strings.TrimSpace(header), ".")
@@ -147,6 +150,19 @@ func (t *table) plausible(header, row string) bool {
 	// A title padded with empty cells is not the header.
 	return (len(t.header) == 2 || t.header[1].Text != "") && t.header[len(t.header)-1].Text+t.header[1].Text != "" &&
 		(t.delimiter != gap || !strings.Contains(row, ":") && (numeric || len(t.header) > 2))
+}
+
+// labelsItself reports whether a line gives each value its own label: "Regular 1,960.00   Bonus 415.80".
+func labelsItself(line string) (labelled bool) {
+	for _, cell := range split(line, 0, len(line), gap) {
+		if strings.ContainsAny(cell.Text, "0123456789") {
+			if cell.Text[0] < 'A' || cell.Text[0] > 'z' || !strings.Contains(cell.Text, " ") {
+				return false
+			}
+			labelled = labelled || holdsValue(cell.Text)
+		}
+	}
+	return labelled
 }
 
 // row returns the line's cells with their column labels, or nil if it is no row of the table.

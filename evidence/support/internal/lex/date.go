@@ -55,8 +55,11 @@ func (s *Scanner) dates(first, i int, bound Bound) (next int) {
 		}
 		return Token{Kind: Date, Key: "#", Figure: f}
 	}
-	if link := s.at(next).Lower; link == "-" || link == "to" && day.Month > 0 {
+	if link := s.at(next).Lower; link == "-" || (link == "to" || link == "through") && day.Month > 0 {
 		if last, after := s.date(next + 1); after > next+1 {
+			if day.Year == 0 && day.Month <= last.Month {
+				day.Year = last.Year
+			}
 			s.emit(Token{Concept: start}, first, next)
 			s.emit(token(day, i, next), first, next)
 			s.emit(Token{Concept: end}, next, next+1)

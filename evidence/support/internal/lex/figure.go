@@ -68,13 +68,13 @@ func byFirstWord(phrases map[Bound]string) map[string][]boundPhrase {
 }
 
 var leadingBounds = byFirstWord(map[Bound]string{
-	About:  "about, around, roughly, approximately, approx, approx ., circa, close to, near, ~, ≈, some",
-	Nearly: "nearly, almost",
+	About:  "about, around, roughly, something like, approximately, approx, approx ., circa, close to, near, ~, ≈, some",
+	Nearly: "nearly, almost, just shy of",
 	Over: `over, above, more than, greater than, higher than, larger than, longer than, older than, better than, exceed, exceeds,
 		exceeded, exceeding, in excess of, upwards of, beyond, surpassed, tops, topped, north of, >`,
-	AtLeast: "at least, no less than, not less than, no fewer than, no lower than, at or above, minimum of, a minimum of, ≥, > =",
+	AtLeast: "at least, no less than, not less than, no fewer than, no lower than, at or above, as low as, as little as, minimum of, a minimum of, ≥, > =",
 	Under:   "under, below, less than, fewer than, lower than, smaller than, shorter than, younger than, short of, beneath, <",
-	AtMost:  "at most, no more than, not more than, no greater than, no higher than, at or below, at or under, up to, maximum of, a maximum of, not to exceed, ≤, < =",
+	AtMost:  "at most, no more than, not more than, no greater than, no higher than, at or below, at or under, up to, as much as, as high as, maximum of, a maximum of, not to exceed, ≤, < =",
 })
 
 var dateBounds = byFirstWord(map[Bound]string{
@@ -113,7 +113,7 @@ func (s *Scanner) figure(i int) (next int) {
 	if next = s.dates(i, from, bound); next > from {
 		return next
 	}
-	if trend := trends[s.at(i).Lower]; trend != nil && s.at(i-1).Lower != "put" {
+	if trend := trends[s.at(i).Lower]; trend != nil && s.at(i-1).Lower != "put" && !strings.HasPrefix(s.at(i-1).Lower, "ma") {
 		if t, next := s.quantity(i + 1); next > i+1 && t.Figure.Unit == Percent {
 			s.emit(Token{Concept: trend}, i, i+1)
 			return i + 1
@@ -124,8 +124,13 @@ func (s *Scanner) figure(i int) (next int) {
 	if next == from {
 		return i
 	}
+	if t.Kind == Duration && s.at(i).Lower == "over" && i > 0 && !listed(beforeBound, s.at(i-1).Lower) {
+		bound = Exactly // "repaid over four years"
+	}
 	if s.at(next).Lower == "+" && !s.at(next).spaced {
 		bound, next = AtLeast, next+1
+	} else if s.joined(next, "-") && s.at(next+1).Lower == "plus" {
+		bound, next = AtLeast, next+2
 	} else if trailing, after := s.bound(next, trailingBounds); after > next {
 		bound, next = trailing, after
 	}
@@ -140,7 +145,10 @@ func (s *Scanner) figure(i int) (next int) {
 	return next
 }
 
-var downPayment = vocab.Named("downpayment")
+var (
+	downPayment = vocab.Named("downpayment")
+	beforeBound = table("-: for of is are was were been be : has have had with just well in at lasted took (", same)
+)
 
 // SetBound bounds a quantity. "At least 620" then also means "minimum".
 func (t *Token) SetBound(bound Bound) {

@@ -11,26 +11,52 @@ var documents = map[string]*vocab.Concept{
 	"401k": vocab.Named("retirement"), "403b": vocab.Named("retirement"), "457b": vocab.Named("retirement"),
 }
 
+var quarter = vocab.Named("quarter")
+
 // numbered are the words after which a number is a name, not a quantity.
-var numbered = map[string]bool{
-	"chapter": true, "ch": true, "zone": true, "suite": true, "apt": true, "#": true, "ending": true, "id": true, "tier": true,
+var numbered = table(`: chapter ch zone suite apt # ending id tier box code invoice case comparable comp flat grade band`, same)
+
+var streets = table(`: st street rd road way ave avenue ln lane dr drive ct court blvd boulevard pl place close terrace crescent circle trail hwy highway pkwy parkway gardens row`, same)
+
+func listed(words map[string]string, word string) bool {
+	_, ok := words[word]
+	return ok
 }
 
-// namesNumber reports whether the digits at i follow a word such as "line", "chapter" or "#".
-func (s *Scanner) namesNumber(i int) bool {
-	before := s.at(i - 1)
-	if s.joined(i+1, ",") || s.joined(i+1, ".") || s.joined(i+1, "/") || s.at(i+1).Lower == "%" {
-		return false
-	}
-	if before.Lower == "." && (s.at(i-2).Lower == "." || s.at(i-2).Lower == "no") || before.Lower == "…" ||
-		before.Lower == "in" && s.at(i-2).Lower == "ending" && !isYear(s.at(i)) {
+func (s *Scanner) capitalised(i int) bool { return s.at(i).letters && s.text[s.at(i).start] < 'a' }
+
+// namesNumber reports whether the bare number in pieces [i, next) names something: a line, a
+// section, a house or an account.
+func (s *Scanner) namesNumber(i, next int) bool {
+	before, short := s.at(i-1), len(s.at(i).Lower) <= 2 && !s.joined(i+1, ",")
+	switch {
+	case short && before.letters && s.at(next).Lower == ":" && !s.at(next).spaced: // "Applicant 2:"
 		return true
-	}
-	if !before.letters && before.Lower != "#" || s.at(i).start-before.end > 1 {
+	case short && next == i+3 && (before == beyond && s.capitalised(next) || before.Lower == "section" || before.Lower == "§"): // "4.2 Limits"
+		return true
+	case next > i+1:
+		return false
+	case s.joined(next, "/"): // "5/1 ARM"
+		return s.at(next+2).Lower == "arm"
+	case s.joined(i-1, "-") && s.at(i-2).letters && !short, s.houseNumber(i):
+		return true
+	case before.Lower == "." && (s.at(i-2).Lower == "." || s.at(i-2).Lower == "no"), before.Lower == "…",
+		before.Lower == "in" && s.at(i-2).Lower == "ending" && !isYear(s.at(i)):
+		return true
+	case !before.letters && before.Lower != "#" || s.at(i).start-before.end > 1:
 		return false
 	}
 	last := len(s.out) - 1
-	return numbered[before.Lower] || last >= 0 && s.out[last].Is(vocab.Reference) && s.out[last].End == s.base+before.end
+	return listed(numbered, before.Lower) || last >= 0 && s.out[last].Is(vocab.Reference) && s.out[last].End == s.base+before.end
+}
+
+func (s *Scanner) houseNumber(i int) bool {
+	for j := i + 1; j <= i+4 && s.capitalised(j); j++ {
+		if j > i+1 && listed(streets, s.at(j).Lower) {
+			return true
+		}
+	}
+	return false
 }
 
 // identifier reads a code that mixes letters and digits, such as W-2, 401(k) or A-20917, or digits
@@ -42,6 +68,14 @@ func (s *Scanner) identifier(i int) (next int) {
 	if !first.digits && !prefix {
 		return i
 	}
+	if first.Lower == "fy" && isYear(s.at(i+1)) {
+		return i + 1
+	}
+	if nth := ordinals[s.at(i+1).Lower]; first.Lower == "q" && nth != nil {
+		s.emit(Token{Concept: nth}, i, i+2)
+		s.emit(Token{Concept: quarter}, i, i+2)
+		return i + 2
+	}
 	const longest = 12
 	key := first.Lower
 	for next = i + 1; next < i+longest && !s.at(next).spaced; next++ {
@@ -52,6 +86,9 @@ func (s *Scanner) identifier(i int) (next int) {
 			key += p.Lower
 			continue
 		case s.joined(next, "-") && (s.at(next+1).digits || s.at(next+1).letters && len(s.at(next+1).Lower) <= 4):
+			continue
+		case first.digits && (s.joined(next, ".") || s.joined(next, "/")) && s.at(next+1).digits:
+			key += p.Lower
 			continue
 		case p.Lower == "(" && s.at(next+2).Lower == ")" && len(s.at(next+1).Lower) == 1:
 			key += s.at(next + 1).Lower

@@ -186,6 +186,13 @@ func (s *Scanner) phrase(i int) (next int) {
 	}
 	meaning, length := vocab.Lookup(words[:n])
 	next = ends[length-1]
+	if root, negative := withoutUn(p.Lower); negative && meaning == nil {
+		s.emit(Token{Concept: not}, i, next)
+		if meaning, _ = vocab.Lookup([]vocab.Word{root}); meaning == nil {
+			s.emit(Token{Key: root.Stem}, i, next)
+			return next
+		}
+	}
 	if initial := p.end-p.start == 1 && s.text[p.start] < 'a' && s.at(i+1).Lower == "."; meaning == nil || initial && length == 1 {
 		s.emit(Token{Key: p.Stem}, i, next)
 		return next
@@ -196,7 +203,46 @@ func (s *Scanner) phrase(i int) (next int) {
 	return next
 }
 
+var not = vocab.Named("not")
+
+// withoutUn returns "sourced" for "unsourced".
+func withoutUn(word string) (root vocab.Word, negative bool) {
+	rest, prefixed := strings.CutPrefix(word, "un")
+	if !prefixed || len(rest) < 5 || strings.HasPrefix(rest, "der") || rest[0] == 'i' && rest[1] != 'n' && rest[1] != 'm' && rest[1] != 'd' {
+		return root, false
+	}
+	return vocab.Word{Lower: rest, Stem: vocab.Stem(rest)}, strings.HasSuffix(rest, "ed") || strings.HasSuffix(rest, "ble") || strings.HasSuffix(rest, "ing")
+}
+
+// tickBox reads "[x]" as the start of a clause, and "[ ]" as the start of one that is denied.
+func (s *Scanner) tickBox(i int) (next int) {
+	var ticked bool
+	switch mark := s.at(i).Lower; {
+	case mark == "☐" || mark == "☒" || mark == "☑":
+		ticked, next = mark != "☐", i+1
+	case mark == "[" && s.at(i+1).Lower == "]":
+		next = i + 2
+	case mark == "[" && s.at(i+1).Lower == "x" && s.at(i+2).Lower == "]":
+		ticked, next = true, i+3
+	default:
+		return i
+	}
+	if !ticked && (s.at(next).Lower == "yes" || s.at(next).Lower == "no") {
+		return next + 1
+	}
+	if s.at(next).Lower != "yes" && s.at(next).Lower != "no" {
+		s.emit(Token{Kind: Mark, Key: ";"}, i, next)
+	}
+	if !ticked {
+		s.emit(Token{Concept: not}, i, next)
+	}
+	return next
+}
+
 func (s *Scanner) mark(i int) (next int) {
+	if next = s.tickBox(i); next > i {
+		return next
+	}
 	p := s.at(i)
 	if concept := symbols[p.Lower]; concept != nil {
 		s.emit(Token{Concept: concept}, i, i+1)

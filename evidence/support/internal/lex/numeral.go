@@ -85,6 +85,10 @@ func (s *Scanner) spelled(i int) (value, step *big.Rat, next int) {
 		return big.NewRat(1, 1), one, i + 1
 	case word == "half" && after == "a" && scales[s.at(i+2).Lower] != nil:
 		return big.NewRat(1, 2), steps[1], i + 2
+	case word == "a" && after == "quarter" && s.at(i+2).Lower == "of" && scales[s.at(i+4).Lower] != nil:
+		return big.NewRat(1, 4), steps[2], i + 4
+	case word == "a" && after == "dozen":
+		return big.NewRat(12, 1), one, i + 2
 	case word == "a" && (len(after) > 2 && scales[after] != nil || durations[after] != "" && s.countsTime(i)):
 		return big.NewRat(1, 1), one, i + 1
 	case (word == "past" || word == "last" && s.at(i-1).Lower == "the") && after == "year":
@@ -123,6 +127,6 @@ func (s *Scanner) spelled(i int) (value, step *big.Rat, next int) {
 
 // countsTime tells "for a year" and "a year ago" from "$50,000 a year".
 func (s *Scanner) countsTime(i int) bool {
-	return s.at(i+2).Lower == "ago" || s.at(i+1).Lower == "decade" ||
+	return strings.Contains(" ago behind late overdue ", " "+s.at(i+2).Lower+" ") || s.at(i+1).Lower == "decade" ||
 		strings.Contains(" for than over under least within nearly almost about ", " "+s.at(i-1).Lower+" ")
 }

@@ -103,6 +103,9 @@ func (s *Scanner) quantity(i int) (t Token, next int) {
 	} else if after := s.at(next + 1); s.at(next).Lower == "-" && !s.at(next).spaced && after.spaced && t.Kind == Amount && s.at(j).digits {
 		negative, next = true, next+1
 	}
+	if mark := s.at(next); t.Kind == Amount && (mark.Lower == "dr" || mark.Lower == "od") && s.text[mark.end-1] < 'a' {
+		negative, next = true, next+1
+	}
 	if negative {
 		t.Figure.Value.Neg(t.Figure.Value)
 	}
@@ -130,7 +133,7 @@ func (s *Scanner) isName(from, to int) bool {
 		return first.Lower == "one" && to == from+1 && (after.Lower == "of" || after.Lower == "-" || !after.letters && !after.digits && s.at(from-1).Lower != "is" ||
 			after.Lower == "time" || s.at(from-1).Lower == "no")
 	}
-	return s.namesNumber(from) || after.letters && !after.spaced && after.Lower != "x" ||
+	return s.namesNumber(from, to) || after.letters && !after.spaced && after.Lower != "x" ||
 		after.Lower == "(" && s.at(to+2).Lower == ")" && len(s.at(to+1).Lower) == 1 && s.at(to+1).letters ||
 		s.joined(to, "-") && (s.at(to+1).letters && s.text[s.at(to+1).end-1] < 'a' && len(s.at(to+1).Lower) <= 4 ||
 			s.at(to+1).digits && (s.joined(to+2, "-") || len(s.at(to+1).Lower) > len(first.Lower)+1)) ||
@@ -160,6 +163,9 @@ func (s *Scanner) units(t *Token, i int) (next int) {
 	case word == "per" && s.at(j+1).Lower == "cent":
 		f.Unit = Percent
 		return j + 2
+	case word == "monthly" && f.Unit == "" && s.at(j+1).letters && strings.HasSuffix(s.at(j+1).Lower, "ments"): // "60 monthly payments"
+		t.Kind, f.Unit = Duration, "month"
+		return i
 	case word == "bps" || word == "bp" || word == "basis" && s.at(j+1).Stem == "point":
 		f.Unit = Percent
 		f.times(big.NewRat(1, 100))

@@ -23,6 +23,8 @@ func (d *Document) splitClauses(from, value int) {
 				cut(at, at)
 			}
 			amount = i
+		case t.Key == ":" && f.From == from && amount == None && d.introduces(i):
+			cut(i, i+1)
 		case t.Key == "(" && d.aside(i) > i:
 			i = d.aside(i)
 		case t.Is(vocab.Joiner), t.Kind == lex.Mark && d.breaks(i, amount != None):
@@ -32,8 +34,27 @@ func (d *Document) splitClauses(from, value int) {
 	cut(len(d.Tokens), len(d.Tokens))
 }
 
+// introduces reports whether the words before a colon are the title of several labelled amounts.
+func (d *Document) introduces(colon int) bool {
+	amounts, words := 0, 0
+	for _, t := range d.Tokens[colon+1:] {
+		switch {
+		case t.Key == ":":
+			return false
+		case t.Kind == lex.Amount:
+			amounts++
+		case t.Kind == lex.Word && t.Meaningful() && amounts == 0:
+			words++
+		}
+	}
+	return amounts > 1 && words > 0
+}
+
 // aside returns the closing bracket of a few words in brackets, as in "pay (monthly)", or else open.
 func (d *Document) aside(open int) int {
+	if open+2 < len(d.Tokens) && d.Tokens[open+1].Kind == lex.Amount && d.Tokens[open+2].Key == ")" && d.Tokens[open+1].Figure.Unit == lex.Percent {
+		return open + 2 // "600 shares (60%)" gives one amount in two ways
+	}
 	for i := open + 1; i < min(len(d.Tokens), open+5) && d.Tokens[i].Kind != lex.Amount; i++ {
 		if d.Tokens[i].Key == ")" {
 			return i
@@ -68,7 +89,14 @@ func (d *Document) between(from, first, second int) int {
 	for at < second && d.Tokens[at].Is(vocab.Period) {
 		at++
 	}
-	if key := d.Tokens[at].Key; at == second || key != "in" && key != "of" && key != "for" {
+	// In "a $7,640 balance on a card", the label follows its amount.
+	attributive := d.Tokens[first-1].Is(vocab.Determiner) || !slices.ContainsFunc(d.Tokens[from:first], material) && at < second && d.Tokens[at].Kind == lex.Word && !d.Tokens[at].Capital
+	if key := d.Tokens[at].Key; attributive && at < second && !d.Tokens[at].Is(vocab.Preposition) {
+		for at < second && d.Tokens[at].Meaningful() {
+			at++
+		}
+		return at
+	} else if at == second || key != "in" && key != "of" && key != "for" {
 		return at
 	}
 	leads := func(t lex.Token) bool { return t.Is(vocab.Preposition|vocab.Determiner) && t.Key != "of" }

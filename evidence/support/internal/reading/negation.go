@@ -15,7 +15,7 @@ func (d *Document) negate(f *Fact) {
 	}
 	for i := range tokens {
 		t := &tokens[i]
-		zero := t.Figure != nil && t.Kind != lex.Date && t.Figure.Value.Sign() == 0 && t.Figure.Bound == lex.Exactly
+		zero := t.Figure != nil && t.Kind != lex.Date && t.Figure.Value.Sign() == 0 && t.Figure.Bound == lex.Exactly && (t.Figure.Unit != lex.Percent || i+1 == len(tokens))
 		if !zero && !t.Is(vocab.Negator) {
 			continue
 		}
@@ -32,15 +32,26 @@ func (d *Document) negate(f *Fact) {
 			continue
 		}
 		denied := tokens[i+1 : scope(tokens, i+1)]
-		if zero && len(after) > 0 && after[0].Is(vocab.Preposition) && slices.ContainsFunc(tokens[:i], material) {
-			denied = nil
+		if zero && slices.ContainsFunc(tokens[:i], material) && (len(after) == 0 || after[0].Is(vocab.Preposition) || after[0].Kind == lex.Mark) {
+			flipLabel(zeroed(tokens[max(0, i-longestScope):i]))
+			continue
 		}
 		flip(denied)
 		// "Bonus: none" and "overtime is not paid" deny what comes before.
-		if !slices.ContainsFunc(denied, material) || f.From+i >= f.Value && f.Value > f.From && t.Is(vocab.Denial) {
-			flip(tokens[max(0, i-longestScope):i])
+		if !slices.ContainsFunc(denied, material) || f.From+i >= f.Value && f.Value > f.From && t.Is(vocab.Denial) && t.Key != "no" {
+			flipLabel(tokens[max(0, i-longestScope):i])
 		}
 	}
+}
+
+// zeroed returns the words of a label that a zero denies. "Vacant $0" does not deny the vacancy.
+func zeroed(label []lex.Token) []lex.Token {
+	for i, t := range slices.Backward(label) {
+		if t.Is(vocab.Ending) || t.Key == "vacant" || t.Key == "ontime" || t.Key == "defer" {
+			return label[i+1:]
+		}
+	}
+	return label
 }
 
 const longestScope = 16
@@ -61,6 +72,16 @@ func flip(tokens []lex.Token) {
 	for i := range tokens {
 		if t := &tokens[i]; t.Kind == lex.Word && t.Meaningful() {
 			t.Negated = !t.Negated
+		}
+	}
+}
+
+// flipLabel denies the words before "none". A party is only whom the denial is about, unless nothing else is denied.
+func flipLabel(tokens []lex.Token) {
+	aboutMore := slices.ContainsFunc(tokens, func(t lex.Token) bool { return t.Meaningful() && !t.Is(vocab.Party) && !t.Name && t.Kind == lex.Word })
+	for i := range tokens {
+		if !aboutMore || !tokens[i].Is(vocab.Party) {
+			flip(tokens[i : i+1])
 		}
 	}
 }

@@ -4,6 +4,7 @@ package reading
 
 import (
 	"slices"
+	"strings"
 
 	"countersign/evidence/support/internal/layout"
 	"countersign/evidence/support/internal/lex"
@@ -16,10 +17,12 @@ type Document struct {
 	Facts   []Fact
 	Records []Record
 	Tabular bool // has tables, JSON or "label: value" lines
+	Prose   bool // has a long sentence
 
 	scanner     lex.Scanner
 	heading     string
 	headingFact int
+	scale       string // "thousands", once a title has said that amounts are in them
 }
 
 // Fact is a clause, or a cell with its label.
@@ -46,10 +49,12 @@ const None = -1
 func (d *Document) Reset(dayFirst bool) {
 	d.scanner.DayFirst = dayFirst
 	d.Tokens, d.Facts, d.Records, d.Tabular, d.heading = d.Tokens[:0], d.Facts[:0], d.Records[:0], false, ""
+	d.scale, d.Prose = "", false
 }
 
 // Read adds a text. Its tokens' offsets count from base.
 func (d *Document) Read(text string, base int) {
+	d.scale = ""
 	for r := range layout.Records(text) {
 		d.Add(r, base)
 	}
@@ -80,6 +85,8 @@ func (d *Document) Add(r layout.Record, base int) {
 	}
 	record.To = len(d.Facts)
 	d.spreadConditions(record)
+	const longSentence = 110
+	d.Prose = d.Prose || len(r.Cells) == 1 && r.End-r.Start > longSentence && !strings.Contains(r.Cells[0].Text, "  ")
 	d.Records = append(d.Records, record)
 }
 
@@ -117,6 +124,8 @@ func (d *Document) addFact(f Fact) {
 	d.Tabular = d.Tabular || f.Value > f.From && f.Value-f.From < 6 && f.To-f.Value < 6
 	d.yearAsAmount(&f)
 	d.applyLabelUnits(&f)
+	d.applyScale(&f)
+	d.senses(&f)
 	d.negate(&f)
 	d.Facts = append(d.Facts, f)
 }
@@ -157,16 +166,35 @@ func (d *Document) applyLabelUnits(f *Fact) {
 	}
 }
 
+// applyScale notes "(in thousands)" or "(£000)", and applies it to the amounts that follow.
+func (d *Document) applyScale(f *Fact) {
+	for _, t := range d.Tokens[f.Value:f.To] {
+		if word := strings.TrimLeft(t.Text, "($£€'"); t.Start != None && (word == "000" || word == "000)" || word == "000s" || word == "thousands" || word == "millions") {
+			d.scale = strings.TrimSuffix(word, ")")
+			return
+		}
+	}
+	if f.Amount != None && d.scale != "" {
+		if t := &d.Tokens[f.Amount]; t.Figure.Unit != lex.Percent && strings.Trim(t.Text, "$£€-(),.0123456789 ") == "" {
+			t.TakeUnit(d.scale)
+		}
+	}
+}
+
 // spreadConditions lets an "if" or "subject to" govern its whole sentence, and a heading its records.
 func (d *Document) spreadConditions(r Record) {
 	hedge := None
+	if last := len(d.Tokens) - 1; r.To > r.From && d.Tokens[last].Key == "?" {
+		hedge = last // a question states nothing
+	}
 	if r.Heading != None {
 		if h := d.Facts[r.Heading].Hedge; h != None && !d.Tokens[h].Is(vocab.Conditional) {
 			hedge = h
 		}
 	}
 	for _, f := range d.Facts[r.From:r.To] {
-		if f.Hedge != None && (d.Tokens[f.Hedge].Is(vocab.Conditional) || f.To-f.From <= 2 && f.Amount == None) {
+		ownVerb := f.Joined && f.Hedge > f.From+1 && d.Tokens[f.From].Is(vocab.Auxiliary) // "and has offered to help if needed"
+		if f.Hedge != None && (d.Tokens[f.Hedge].Is(vocab.Conditional) && !ownVerb || f.Amount == None && (f.To-f.From <= 2 || f.To-f.From <= 4 && f.Hedge == f.From && d.Tokens[f.Hedge].Is(vocab.Hearsay))) {
 			hedge = f.Hedge
 		}
 	}

@@ -2,8 +2,8 @@
 //
 //	go run ./evidence/support/internal/train PAIRS.jsonl... > weights.txt
 //
-// It is logistic regression in which no weight may fall below its floor, once for lending text and
-// once for other text. The limit is then placed so that few unsupported pairs are accepted.
+// It is logistic regression in which no doubt may count in a claim's favour, once for lending text and
+// once for other text. The weights are then scaled so that few unsupported pairs stay under the limit.
 package main
 
 import (
@@ -20,45 +20,40 @@ import (
 )
 
 type example struct {
-	counts    []float64
+	raised    [align.MaxDoubts]bool
 	supported bool
+	file      int
 }
 
 // sample is the pairs of one kind of text. Those with a conflict are refused whatever the weights,
 // so they are only counted.
 type sample struct {
 	examples    []example
-	unsupported int
+	unsupported map[int]int // by file
 }
 
 func main() {
-	lendingRate := flag.Float64("lending", 0.035, "false acceptance to allow in lending text")
-	otherRate := flag.Float64("other", 0.075, "false acceptance to allow in other text")
+	lendingRate := flag.Float64("lending", 0.08, "false acceptance to allow in lending text")
+	otherRate := flag.Float64("other", 0.07, "false acceptance to allow in other text")
 	flag.Parse()
-	var lending, other sample
-	for _, path := range flag.Args() {
-		if err := read(path, &lending, &other); err != nil {
+	lending, other := sample{unsupported: map[int]int{}}, sample{unsupported: map[int]int{}}
+	for file, path := range flag.Args() {
+		if err := read(file, path, &lending, &other); err != nil {
 			log.Fatal(err)
 		}
 	}
 	if len(lending.examples) == 0 || len(other.examples) == 0 {
 		log.Fatal("name JSON Lines files that hold labelled pairs of both lending and other text")
 	}
-	lendingFloors, otherFloors := make([]int, len(align.Doubts)), make([]int, len(align.Doubts))
-	for i, d := range align.Doubts {
-		lendingFloors[i], otherFloors[i] = d.Floor, min(d.Floor, d.Floor/5)
-		if d.Always {
-			otherFloors[i] = d.Floor
-		}
-	}
-	lendingWeights, otherWeights := lending.fit(lendingFloors, *lendingRate), other.fit(otherFloors, *otherRate)
+	lendingWeights := lending.fit(*lendingRate, func(align.Doubt) bool { return true })
+	otherWeights := other.fit(*otherRate, func(d align.Doubt) bool { return d.Always })
 	fmt.Println("# Written by ../train. Each line is a doubt, its weight in lending text, and its weight in other text.")
 	for i, d := range align.Doubts {
 		fmt.Printf("%-18s %4d %4d\n", d.Name, lendingWeights[i], otherWeights[i])
 	}
 }
 
-func read(path string, lending, other *sample) error {
+func read(file int, path string, lending, other *sample) error {
 	data, err := os.ReadFile(path)
 	if err != nil {
 		return err
@@ -76,16 +71,14 @@ func read(path string, lending, other *sample) error {
 		if len(results) != 1 {
 			continue
 		}
-		r, s, e := results[0], other, example{supported: pair.Label == "supported"}
+		r, s, e := results[0], other, example{supported: pair.Label == "supported", file: file}
 		if r.Lending {
 			s = lending
 		}
 		if !e.supported {
-			s.unsupported++
+			s.unsupported[file]++
 		}
-		for _, count := range r.Counts[:len(align.Doubts)] {
-			e.counts = append(e.counts, float64(count))
-		}
+		e.raised = r.Raised
 		if r.Conflict == "" {
 			s.examples = append(s.examples, e)
 		}
@@ -93,68 +86,72 @@ func read(path string, lending, other *sample) error {
 	return nil
 }
 
-// fit returns the mildest weights that keep false acceptance within rate.
-func (s *sample) fit(floors []int, rate float64) []int {
-	learned := s.regress(floors)
-	weights := make([]int, len(floors))
-	for scale := 0.5; ; scale *= 1.02 {
-		for i, w := range learned {
-			weights[i] = min(max(floors[i], int(math.Round(w*scale))), 2*align.Limit)
-		}
-		accepted := 0
-		for _, e := range s.examples {
-			if !e.supported && !refuses(weights, e.counts) {
-				accepted++
+// fit returns the mildest weights that keep false acceptance within rate, in each file that has
+// enough pairs of this kind of text to measure it.
+func (s *sample) fit(rate float64, floored func(align.Doubt) bool) []int {
+	const enough, harshest = 200, 8
+	learned := s.regress()
+	weights := make([]int, len(learned))
+	for scale := 0.5; ; scale *= 1.01 {
+		for i, d := range align.Doubts {
+			if weights[i] = int(math.Round(learned[i] * scale)); floored(d) {
+				weights[i] = max(weights[i], d.Floor)
 			}
 		}
-		if float64(accepted) <= rate*float64(s.unsupported) || scale > 4 {
+		accepted := map[int]int{}
+		for _, e := range s.examples {
+			if _, refused := align.Weigh(&e.raised, weights); !e.supported && !refused {
+				accepted[e.file]++
+			}
+		}
+		within := true
+		for file, all := range s.unsupported {
+			within = within && (all < enough || float64(accepted[file]) <= rate*float64(all))
+		}
+		if within || scale > harshest {
 			return weights
 		}
 	}
 }
 
-func refuses(weights []int, counts []float64) bool {
-	var whole [align.MaxDoubts]int
-	for i, count := range counts {
-		whole[i] = int(count)
-	}
-	_, refused := align.Weigh(&whole, weights)
-	return refused
-}
-
-// regress finds weights under which the odds of support are even at align.Limit, by projected
-// gradient descent. A weak pull towards the floors keeps rare doubts from fitting noise.
-func (s *sample) regress(floors []int) []float64 {
+// regress fits the weights by projected gradient descent. A pull towards the floors keeps rare doubts
+// from fitting noise.
+func (s *sample) regress() []float64 {
 	const (
-		steps = 1500
-		slope = 0.025 // log odds for each unit of weight
-		pull  = 0.0006
+		steps = 1000
+		slope = 0.02 // log odds for each unit of weight
+		pull  = 0.001
 	)
-	weights, squares := make([]float64, len(floors)), make([]float64, len(floors))
-	prior := make([]float64, len(floors))
-	for i, floor := range floors {
-		prior[i] = float64(max(floor, 0))
-	}
-	copy(weights, prior)
+	n := len(align.Doubts)
+	weights, squares := make([]float64, n), make([]float64, n)
+	offset := 0.0 // the log odds of a claim with no doubt; fit replaces it by scaling the weights
 	for range steps {
-		gradient := make([]float64, len(floors))
-		for _, e := range s.examples {
-			total := 0.0
-			for i, count := range e.counts {
-				total += weights[i] * count
+		gradient, misses := make([]float64, n), 0.0
+		for i := range s.examples {
+			e, odds := &s.examples[i], offset
+			for kind := range n {
+				if e.raised[kind] {
+					odds += slope * weights[kind]
+				}
 			}
-			miss := 1 / (1 + math.Exp(slope*(align.Limit-total)))
+			miss := 1 / (1 + math.Exp(-odds))
 			if !e.supported {
 				miss--
 			}
-			for i, count := range e.counts {
-				gradient[i] += miss * slope * count
+			misses += miss
+			for kind := range n {
+				if e.raised[kind] {
+					gradient[kind] += slope * miss
+				}
 			}
 		}
-		for i := range weights {
-			g := gradient[i] + pull*(weights[i]-prior[i])
-			squares[i] += g * g
-			weights[i] = max(float64(floors[i]), weights[i]-10*g/math.Sqrt(squares[i]+1e-9))
+		offset -= 2 * misses / float64(len(s.examples))
+		for kind, d := range align.Doubts {
+			g := gradient[kind] + pull*(weights[kind]-float64(max(d.Floor, 0)))
+			squares[kind] += g * g
+			if weights[kind] -= 20 * g / math.Sqrt(squares[kind]+1e-9); weights[kind] < 0 != (d.Floor < 0) {
+				weights[kind] = 0
+			}
 		}
 	}
 	return weights

@@ -28,6 +28,7 @@ var traits = map[string]Trait{
 	"conditional": Conditional, "hearsay": Hearsay, "future": Future, "obligation": Obligation, "marked": Marked,
 	"outflow": Outflow, "universal": Universal, "party": Party, "giving": Giving, "taking": Taking,
 	"giver": Giver, "taker": Taker, "reference": Reference, "temporal": Temporal, "period": Period,
+	"banking": Banking, "ending": Ending, "ordinal": Ordinal, "generic": Generic,
 }
 
 type phrase struct {
@@ -93,7 +94,7 @@ func (v *vocabulary) declare(section []string, entry string) (link func()) {
 	entry, related, _ := strings.Cut(entry, "~")
 	spellings, implied, _ := strings.Cut(entry, ">")
 	name, _, _ := strings.Cut(spellings, ",")
-	c := &Concept{Name: strings.TrimSpace(name), Class: classes[section[0]]}
+	c := &Concept{Name: strings.TrimSuffix(strings.TrimSpace(name), "!"), Class: classes[section[0]]}
 	for _, trait := range section[1:] {
 		c.Traits |= traits[trait]
 	}

@@ -46,6 +46,10 @@ const (
 	Reference                     // the number after it is a name: "line 31"
 	Temporal                      // labels a date
 	Period                        // how often an amount recurs
+	Banking                       // seldom found outside a loan file
+	Ending                        // says that a state is over: "released", "resigned"
+	Generic                       // goes without saying in a loan file: "the property"
+	Ordinal                       // picks one of a series
 
 	// Hedge is any trait that stops a statement from being plain fact.
 	Hedge = Uncertain | Conditional | Hearsay | Future | Obligation
