@@ -1,7 +1,6 @@
 package auth
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"net/http"
@@ -33,8 +32,8 @@ func (s *Service) Person(r *http.Request) (*history.Person, error) {
 	person, err := s.person(ctx, ticket.Person)
 	if err != nil {
 		return nil, err
-	} else if person == nil || person.Suspended != nil {
-		return nil, cmp.Or[error](s.end(r), ErrSignedOut)
+	} else if person == nil || person.Suspended != nil || person.SuspendedAt >= ticket.Issued {
+		return nil, ErrSignedOut
 	}
 	// Each extension is a durable write, so small ones are skipped.
 	expires := min(later(now, s.session.Idle), later(ticket.Issued, s.session.Lifetime))

@@ -33,9 +33,14 @@ actions:
     alternatives: [loan.approve]
     reasons:
       debt: Existing debt payments are too high for the income
-      delinquency: Recent late payments on other credit
+      score: Credit score is below our minimum
       income: Income is too low for the amount requested
       unverified-income: Income could not be verified
     rules:
       - name: any-decline
+        approvals: [{role: underwriter}]
+
+  "*":
+    rules:
+      - name: anything-else
         approvals: [{role: underwriter}]

@@ -1,0 +1,29 @@
+package main
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"countersign/internal/app"
+	"countersign/internal/demo"
+)
+
+func init() {
+	cmd := &cobra.Command{Use: "demo", Short: "Try it on localhost, with invented people, loan files and an example agent", Args: cobra.NoArgs}
+	listen := cmd.Flags().String("listen", app.DefaultListen, "the loopback `HOST:PORT` to listen on")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		d, err := demo.Start(cmd.Context(), *listen)
+		if err != nil {
+			return err
+		}
+		if err = d.Introduce(cmd.OutOrStdout()); err == nil {
+			select {
+			case <-cmd.Context().Done():
+			case err = <-d.Failed():
+			}
+		}
+		return errors.Join(err, d.Stop())
+	}
+	root.AddCommand(cmd)
+}

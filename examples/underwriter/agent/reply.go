@@ -1,0 +1,70 @@
+package agent
+
+import (
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+
+	countersign "countersign/clients/go"
+	"countersign/engine/api"
+	"countersign/evidence"
+)
+
+func (a *Agent) answerQuestions(ctx context.Context, p *api.Proposal) error {
+	for _, question := range p.Questions {
+		if len(question.Answers) > 0 {
+			continue
+		}
+		if err := a.reply(ctx, p.Case, question); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// reply reads every document of the case, and quotes the line that shares most words with the question.
+func (a *Agent) reply(ctx context.Context, loan string, question api.Question) error {
+	request, err := json.Marshal(question.Text)
+	if err != nil {
+		return err
+	}
+	file, err := countersign.Call(ctx, a.Client, api.GetCase, api.ByID{ID: loan})
+	if err != nil {
+		return err
+	}
+	run, err := a.Client.StartRun(ctx, api.RunRequest{Case: loan, Request: evidence.JSON(request), Manifest: manifest})
+	if err != nil {
+		return err
+	}
+	answer, best := api.AnswerRequest{Run: run.ID, Question: question.ID, Text: "I found nothing on that in the documents."}, 0
+	for _, source := range file.Sources {
+		read, err := a.Client.ReadSource(ctx, api.ReadRequest{Run: run.ID, Source: source.ID})
+		if err != nil {
+			return err
+		}
+		for line := range strings.Lines(read.Text) {
+			line = strings.TrimSpace(line)
+			if score := sharedWords(line, question.Text); score > best && strings.Count(read.Text, line) == 1 {
+				best, answer.Text = score, "This is the nearest that I found. "+line
+				answer.Claims = []api.ClaimRequest{{Text: line, Citations: []api.CitationRequest{{Source: source.ID, Quote: line}}}}
+			}
+		}
+	}
+	_, err = a.Client.AddAnswer(ctx, answer)
+	return err
+}
+
+var longWord = regexp.MustCompile(`\pL{4,}`)
+
+func sharedWords(line, question string) (n int) {
+	words := longWord.FindAllString(strings.ToLower(line), -1)
+	for _, word := range longWord.FindAllString(strings.ToLower(question), -1) {
+		if slices.Contains(words, word) {
+			n++
+		}
+	}
+	return n
+}

@@ -1,0 +1,56 @@
+package demo
+
+import (
+	"context"
+
+	"countersign/approvals/passkey/softkey"
+	"countersign/engine"
+	"countersign/evidence"
+	"countersign/internal/demo/provider"
+	"countersign/internal/signer"
+)
+
+var personas = []provider.Persona{
+	{Subject: "uma", Name: "Uma Ashby", Title: "Underwriter. Start here.", Roles: []string{"underwriter"}},
+	{Subject: "marco", Name: "Marco Reyes", Title: "Credit manager, who also signs large loans", Roles: []string{"credit-manager"}},
+	{Subject: "cleo", Name: "Cleo Nakamura", Title: "Compliance officer, who sees every case", Roles: []string{evidence.RoleAuditor}},
+	{Subject: "adam", Name: "Adam Fenwick", Title: "Administrator of people, keys and the policy", Roles: []string{evidence.RoleAdmin}},
+}
+
+func personaRoles() map[string][]string {
+	roles := map[string][]string{}
+	for _, persona := range personas {
+		for _, role := range persona.Roles {
+			roles[role] = []string{role}
+		}
+	}
+	return roles
+}
+
+// enrolPersonas gives each persona a software passkey, by the same records as any
+// other: an invited administrator approves each one's activation.
+func enrolPersonas(ctx context.Context, e *engine.Engine, invitation, issuer string) (*passkeys, error) {
+	founder, err := signer.Invited(ctx, e, invitation, "Demo set-up")
+	if err != nil {
+		return nil, err
+	}
+	p := &passkeys{origin: e.Options().PublicURL}
+	for _, persona := range personas {
+		person, err := e.SignIn(ctx, evidence.Person{Issuer: issuer, Subject: persona.Subject, Name: persona.Name, Roles: persona.Roles})
+		if err != nil {
+			return nil, err
+		}
+		holder := &signer.Signer{Caller: engine.AsPerson(person), Engine: e, Key: softkey.New(p.origin)}
+		key := signer.Passkey(holder.Key)
+		key.Label = "Software passkey (demo only)"
+		activation, err := e.Enrol(ctx, holder.Caller, key, true)
+		if err != nil {
+			return nil, err
+		}
+		if err := founder.Approve(ctx, activation.String()); err != nil {
+			return nil, err
+		}
+		p.holders = append(p.holders, holder)
+	}
+	return p, nil
+}
