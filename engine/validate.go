@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"errors"
 	"strconv"
 	"strings"
 	"unicode"
@@ -86,7 +87,9 @@ func checkJSON(member string, value evidence.JSON) error {
 	if value == "" {
 		return nil
 	}
-	if _, err := exactjson.Canonical(string(value)); err != nil {
+	if _, err := exactjson.Canonical(string(value)); errors.Is(err, exactjson.ErrTooDeep) {
+		return tooLarge(member, exactjson.MaxDepth, "levels of nesting")
+	} else if err != nil {
 		return invalid(member, "cannot be kept exactly: %v", err)
 	}
 	return nil

@@ -9,6 +9,7 @@ const (
 	RoleEvaluator = "evaluator"
 	RoleAdmin     = "admin"
 	RoleGateway   = "gateway" // with "agent": its tool events are observed
+	RoleMonitor   = "monitor" // reads the metrics, and nothing else
 )
 
 // Key creates an API key, or gives it a new token.

@@ -102,9 +102,16 @@ func readBody(w http.ResponseWriter, r *http.Request, limit int64) ([]byte, erro
 
 // DecodeJSON reads a body strictly, and says where it is wrong without echoing it.
 func DecodeJSON(body []byte, request any) error {
-	err := json.Unmarshal(bytes.TrimPrefix(body, []byte("\uFEFF")), request, json.RejectUnknownMembers(true))
+	options := []json.Options{json.RejectUnknownMembers(true)}
+	if len(body) > maxObjects {
+		options = append(options, countingObjects())
+	}
+	err := json.Unmarshal(bytes.TrimPrefix(body, []byte("\uFEFF")), request, options...)
 	if err == nil {
 		return nil
+	}
+	if errors.Is(err, errTooManyObjects) {
+		return api.TooLarge("", "the body has more than %d events, answers, claims and citations; split it", maxObjects)
 	}
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
 		return api.Refuse(http.StatusBadRequest, api.CodeMalformed, "the body is not well-formed JSON in UTF-8: %v at byte %d", syntax.Err, syntax.ByteOffset).At(short(syntax.JSONPointer))
@@ -122,6 +129,28 @@ func DecodeJSON(body []byte, request any) error {
 		return api.Refuse(http.StatusBadRequest, api.CodeMalformed, "the body must be a JSON object")
 	}
 	return api.Invalid(pointer, "%s must be %s", pointer[1:], describe(semantic.GoType))
+}
+
+// maxObjects bounds the memory of a decoded body, in which the three bytes of an
+// empty object can ask for a whole struct.
+const maxObjects = 110_000
+
+var errTooManyObjects = errors.New("too many objects")
+
+func countingObjects() json.Options {
+	left := maxObjects
+	return json.WithUnmarshalers(json.JoinUnmarshalers(
+		counting[api.Event](&left), counting[api.AnswerRef](&left), counting[api.ClaimRequest](&left), counting[api.CitationRequest](&left),
+	))
+}
+
+func counting[T any](left *int) *json.Unmarshalers {
+	return json.UnmarshalFromFunc(func(*jsontext.Decoder, *T) error {
+		if *left--; *left < 0 {
+			return errTooManyObjects
+		}
+		return errors.ErrUnsupported // decode it as usual
+	})
 }
 
 func short(pointer jsontext.Pointer) string {

@@ -38,7 +38,8 @@ func (o *operation) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	WriteJSON(w, status, reply)
 }
 
-// Authenticate returns the caller of a request, who must hold one of the roles.
+// Authenticate returns the caller of a request, who must hold one of the roles
+// and be within the limits that Guard sets.
 func Authenticate(e *engine.Engine, r *http.Request, roles ...string) (engine.Caller, error) {
 	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
 	if !strings.EqualFold(scheme, "Bearer") {
@@ -48,7 +49,10 @@ func Authenticate(e *engine.Engine, r *http.Request, roles ...string) (engine.Ca
 	if err != nil {
 		return caller, err
 	}
-	return caller, e.Admit(r.Context(), caller, roles...)
+	if err := e.Admit(r.Context(), caller, roles...); err != nil {
+		return caller, err
+	}
+	return caller, admitKey(r, caller)
 }
 
 const maxIdempotencyKey = 255

@@ -55,7 +55,7 @@ func ready(w http.ResponseWriter, r *http.Request, e *engine.Engine) {
 // wrongMethod answers a request that no operation takes.
 func wrongMethod(w http.ResponseWriter, r *http.Request, router chi.Router) {
 	var allowed []string
-	for _, method := range []string{http.MethodGet, http.MethodPost, http.MethodPut, http.MethodDelete} {
+	for _, method := range knownMethods {
 		if pattern := router.Find(chi.NewRouteContext(), method, r.URL.EscapedPath()); pattern != "" && !strings.HasSuffix(pattern, "/*") {
 			allowed = append(allowed, method)
 		}

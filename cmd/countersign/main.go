@@ -6,17 +6,22 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"os"
 	"os/signal"
 	"syscall"
 
 	"github.com/spf13/cobra"
+
+	"countersign/internal/version"
+	"countersign/server"
 )
 
 // root gets its commands from the init function of each command's file.
 var root = &cobra.Command{
 	Use:           "countersign",
 	Short:         "Receipts for an agent's claims, a passkey for its actions, and a log that proves both",
+	Version:       version.Line(),
 	SilenceUsage:  true,
 	SilenceErrors: true,
 }
@@ -38,6 +43,7 @@ func run() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal ends the program at once
+	slog.SetDefault(slog.New(server.WithRequestIDs(slog.NewJSONHandler(os.Stderr, nil))))
 	code := exitUsage
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
 		err := cmd.ValidateRequiredFlags()

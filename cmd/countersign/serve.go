@@ -12,6 +12,10 @@ import (
 var servingSettings = []setting{
 	{"listen", "the `HOST:PORT` to listen on (default " + app.DefaultListen + ")"},
 	{"public_url", "the `URL` at which people reach the console (default: localhost, on that port)"},
+	{"tls.cert", "the certificate's PEM `file`, to serve HTTPS"},
+	{"tls.key", "its key's PEM `file`"},
+	{"behind_proxy", "allow plain HTTP off loopback, since a proxy in front ends TLS"},
+	{"log_requests", "log every request, not only failures"},
 	{"oidc.issuer", "the OIDC provider's issuer `URL`"},
 	{"oidc.client_id", "the client's `id` there; put its secret in COUNTERSIGN_OIDC_CLIENT_SECRET"},
 	{"oidc.roles_claim", "the `claim` that holds a person's groups or roles"},

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -9,7 +10,8 @@ import (
 	"countersign/internal/app"
 )
 
-// A setting is a flag that overrides a key of the configuration.
+// A setting is a flag that overrides a key of the configuration. Its usage names
+// its value in back quotes; one that names none is a switch.
 type setting struct{ key, usage string }
 
 func (s setting) flag() string { return strings.NewReplacer(".", "-", "_", "-").Replace(s.key) }
@@ -24,9 +26,13 @@ var storageSettings = []setting{
 // it with the configuration. Flags win over the environment, and that over the file.
 func configured(cmd *cobra.Command, run func(*cobra.Command, []string, *app.Config) error, more ...setting) *cobra.Command {
 	path := cmd.Flags().String("config", "", "a YAML configuration `file`")
-	settings := append(more, storageSettings...)
+	settings := slices.Concat(storageSettings, more)
 	for _, s := range settings {
-		cmd.Flags().String(s.flag(), "", s.usage)
+		if strings.Contains(s.usage, "`") {
+			cmd.Flags().String(s.flag(), "", s.usage)
+		} else {
+			cmd.Flags().Bool(s.flag(), false, s.usage)
+		}
 	}
 	if cmd.Args == nil {
 		cmd.Args = cobra.NoArgs

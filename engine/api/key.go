@@ -13,13 +13,13 @@ var (
 
 // KeyRoles lists the roles that a key can have.
 var KeyRoles = []string{
-	evidence.RoleAgent, evidence.RoleSource, evidence.RoleAuditor, evidence.RoleEvaluator, evidence.RoleAdmin, evidence.RoleGateway,
+	evidence.RoleAgent, evidence.RoleSource, evidence.RoleAuditor, evidence.RoleEvaluator, evidence.RoleAdmin, evidence.RoleGateway, evidence.RoleMonitor,
 }
 
 // KeyRequest creates a key.
 type KeyRequest struct {
 	Name    string        `json:"name" jsonschema:"Letters, digits, dots, hyphens and underscores. Never reused."`
-	Roles   []string      `json:"roles" jsonschema:"Of agent, source, auditor, evaluator, admin and gateway."`
+	Roles   []string      `json:"roles" jsonschema:"Of agent, source, auditor, evaluator, admin, gateway and monitor."`
 	Expires evidence.Time `json:"expires,omitzero"`
 }
 

@@ -71,6 +71,7 @@ const (
 	CodeMethod          = "method_not_allowed"
 	CodeTooLarge        = "too_large"
 	CodeKeyReused       = "idempotency_key_reused"
+	CodeRateLimited     = "rate_limited"
 	CodeOverloaded      = "overloaded"
 	CodeUnavailable     = "unavailable"
 

@@ -15,6 +15,9 @@ import (
 // MaxDepth is how many arrays and objects may enclose one another.
 const MaxDepth = 64
 
+// ErrTooDeep refuses a value that is nested deeper than MaxDepth.
+var ErrTooDeep = fmt.Errorf("JSON is nested more than %d deep", MaxDepth)
+
 // Canonical returns the one spelling of v that every equal value shares:
 //
 //   - There is no white space, and members are sorted by the UTF-8 bytes of their decoded names.
@@ -62,7 +65,7 @@ func appendValue(out []byte, dec *jsontext.Decoder) ([]byte, error) {
 		return nil, err
 	}
 	if dec.StackDepth() > MaxDepth {
-		return nil, fmt.Errorf("JSON is nested more than %d deep", MaxDepth)
+		return nil, ErrTooDeep
 	}
 	switch token.Kind() {
 	case '{':

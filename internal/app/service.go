@@ -24,7 +24,8 @@ var parts []part
 // A Service is a running App.
 type Service struct {
 	*App
-	Router chi.Router
+	Router  chi.Router
+	Metrics *server.Metrics
 	// URL is the address that the service listens on.
 	URL string
 
@@ -46,6 +47,7 @@ func Start(ctx context.Context, c *Config, more ...func(*Service) error) (*Servi
 	}
 	s := &Service{App: a, Router: chi.NewRouter(), URL: http.url, http: http}
 	s.ctx, s.cancel = context.WithCancel(context.WithoutCancel(ctx))
+	s.guard()
 	server.Mount(s.Router, a.Engine)
 	s.Go(a.Engine.Maintain)
 	for _, p := range parts {
