@@ -28,13 +28,21 @@ type Client struct {
 	// Retries is how often a request is repeated, under one idempotency key,
 	// when the service cannot be reached or asks for that.
 	Retries int
+	// Checkpoints keeps those that come with the replies to writes, unless it is nil.
+	Checkpoints *Checkpoints
 }
+
+// ErrUnreachable is wrapped by the error of a request that got no whole reply.
+var ErrUnreachable = errors.New("the Countersign service cannot be reached")
 
 // New returns a client of the service at a URL.
 func New(serviceURL, token string) *Client {
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	transport.MaxIdleConnsPerHost = transport.MaxIdleConns
-	return &Client{URL: strings.TrimSuffix(serviceURL, "/"), Token: token, HTTP: &http.Client{Transport: transport}, Retries: 5}
+	return &Client{
+		URL: strings.TrimSuffix(serviceURL, "/"), Token: token, HTTP: &http.Client{Transport: transport},
+		Retries: 5, Checkpoints: &Checkpoints{},
+	}
 }
 
 type keyOfContext struct{}
@@ -53,20 +61,26 @@ func Call[Request, Reply any](ctx context.Context, c *Client, op api.Operation[R
 	}
 	for try := 0; ; try++ {
 		reply := new(Reply)
-		prepared.Body, prepared.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
-		if err = c.exchange(prepared.Clone(ctx), reply); err == nil {
+		header, err := c.exchange(withBody(prepared, body), reply)
+		if err == nil {
 			return reply, nil
 		}
-		problem, refused := errors.AsType[*api.Problem](err)
-		if try >= c.Retries || refused && problem.Status != http.StatusTooManyRequests && problem.Status < http.StatusInternalServerError {
+		if try >= c.Retries || !Transient(err) {
 			return nil, err
 		}
-		select {
-		case <-time.After(100 * time.Millisecond << min(try, 6)):
-		case <-ctx.Done():
-			return nil, errors.Join(ctx.Err(), err)
+		if stopped := sleep(ctx, max(backoff(try), retryAfter(header, time.Now()))); stopped != nil {
+			return nil, errors.Join(stopped, err)
 		}
 	}
+}
+
+func withBody(prepared *http.Request, body []byte) *http.Request {
+	r := prepared.Clone(prepared.Context())
+	if len(body) > 0 {
+		r.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
+		r.Body, r.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
+	}
+	return r
 }
 
 func (c *Client) prepare(ctx context.Context, spec *api.Spec, request any) (r *http.Request, body []byte, err error) {
@@ -104,14 +118,15 @@ func (c *Client) prepare(ctx context.Context, spec *api.Spec, request any) (r *h
 	return r, body, err
 }
 
-func (c *Client) exchange(r *http.Request, reply any) error {
-	if r.ContentLength == 0 {
-		r.Body = nil
-	}
-	response, err := c.HTTP.Do(r)
+func (c *Client) exchange(r *http.Request, reply any) (http.Header, error) {
+	response, err := c.HTTP.Do(r) //nolint:bodyclose // read closes it, or hands it to a File
 	if err != nil {
-		return fmt.Errorf("the Countersign service cannot be reached: %w", err)
+		return nil, fmt.Errorf("%w: %w", ErrUnreachable, err)
 	}
+	return response.Header, c.read(response, reply)
+}
+
+func (c *Client) read(response *http.Response, reply any) error {
 	if file, ok := reply.(*api.File); ok && response.StatusCode == http.StatusOK {
 		_, disposition, _ := mime.ParseMediaType(response.Header.Get("Content-Disposition"))
 		*file = api.File{MediaType: response.Header.Get("Content-Type"), Name: disposition["filename"], WriteTo: func(w io.Writer) error {
@@ -122,7 +137,7 @@ func (c *Client) exchange(r *http.Request, reply any) error {
 	}
 	body, err := io.ReadAll(response.Body)
 	if err := errors.Join(err, response.Body.Close()); err != nil {
-		return fmt.Errorf("the Countersign service's reply broke off: %w", err)
+		return fmt.Errorf("%w: its reply broke off: %w", ErrUnreachable, err)
 	}
 	if response.StatusCode >= http.StatusMultipleChoices {
 		problem := &api.Problem{}
@@ -131,9 +146,16 @@ func (c *Client) exchange(r *http.Request, reply any) error {
 		}
 		return problem
 	}
-	if written, ok := reply.(interface{ Outcome() *api.Written }); ok && r.Method != http.MethodGet {
-		written.Outcome().Replayed = response.Header.Get("Idempotent-Replayed") == "true"
-		written.Outcome().Unchanged = response.StatusCode == http.StatusOK
+	if err := json.Unmarshal(body, reply); err != nil {
+		return fmt.Errorf("%s answered, and not as Countersign does: %w", c.URL, err)
 	}
-	return json.Unmarshal(body, reply)
+	if outcome, ok := reply.(interface{ Outcome() *api.Written }); ok && response.Request.Method != http.MethodGet {
+		written := outcome.Outcome()
+		written.Replayed = response.Header.Get("Idempotent-Replayed") == "true"
+		written.Unchanged = response.StatusCode == http.StatusOK
+		if written.Log != nil && c.Checkpoints != nil {
+			c.Checkpoints.keep(written.Log.Proof)
+		}
+	}
+	return nil
 }
