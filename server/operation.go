@@ -27,11 +27,11 @@ func (o *operation) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case *api.File:
 		WriteFile(w, r, reply)
 		return
-	case interface{ Outcome() *api.Written }:
-		if reply.Outcome().Replayed {
+	case interface{ AsWritten() *api.Written }:
+		if reply.AsWritten().Replayed {
 			w.Header().Set("Idempotent-Replayed", "true")
 		}
-		if reply.Outcome().Unchanged {
+		if reply.AsWritten().Unchanged {
 			status = http.StatusOK
 		}
 	}

@@ -149,8 +149,8 @@ func (c *Client) read(response *http.Response, reply any) error {
 	if err := json.Unmarshal(body, reply); err != nil {
 		return fmt.Errorf("%s answered, and not as Countersign does: %w", c.URL, err)
 	}
-	if outcome, ok := reply.(interface{ Outcome() *api.Written }); ok && response.Request.Method != http.MethodGet {
-		written := outcome.Outcome()
+	if outcome, ok := reply.(interface{ AsWritten() *api.Written }); ok && response.Request.Method != http.MethodGet {
+		written := outcome.AsWritten()
 		written.Replayed = response.Header.Get("Idempotent-Replayed") == "true"
 		written.Unchanged = response.StatusCode == http.StatusOK
 		if written.Log != nil && c.Checkpoints != nil {

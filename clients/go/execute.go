@@ -19,7 +19,7 @@ import (
 // An Action carries out a grant's Args, and passes its ID downstream as the
 // idempotency key. Its output is recorded as JSON. An error means that the
 // action did not happen, unless it is a time-out, a cancellation or wraps
-// ErrUnknown. ctx ends at the grant's ExecuteBy.
+// ErrUnknown. ctx ends when the time that the policy allows is over.
 type Action func(ctx context.Context, grant *api.Grant) (output any, err error)
 
 // Actions holds an Action by each name. A counter-offer may change the action,

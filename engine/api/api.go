@@ -62,8 +62,8 @@ type Written struct {
 	Unchanged bool `json:"-"`
 }
 
-// Outcome gives the Written of any reply that embeds it.
-func (w *Written) Outcome() *Written { return w }
+// AsWritten gives the Written of any reply that embeds it.
+func (w *Written) AsWritten() *Written { return w }
 
 // Log proves a write's last record.
 type Log struct {
