@@ -14,6 +14,7 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -45,6 +46,7 @@ type Report struct {
 	Origin     string   `json:"origin"`
 	FirstKey   string   `json:"log_key"`
 	Checkpoint string   `json:"checkpoint"`
+	Root       string   `json:"root_hash"`
 	Records    int64    `json:"records"`
 	Streams    int64    `json:"streams"`
 	Documents  int64    `json:"documents"`
@@ -133,6 +135,7 @@ func (a *auditor) fault(faults ...string) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	for _, fault := range faults {
+		fault = strings.ToValidUTF8(fault, "?")
 		if slices.Contains(a.report.Faults, fault) {
 			continue // pieces overlap a little
 		}

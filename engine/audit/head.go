@@ -21,6 +21,8 @@ func (a *auditor) checkHead(ctx context.Context, s *store.Store) (err error) {
 		return err
 	}
 	a.report.Records, a.report.Checkpoint = min(a.head.Size, last+1), string(a.head.Checkpoint)
+	tree, _, _ := evidence.CheckpointTree(a.head.Checkpoint) // CheckHead reports any fault
+	a.report.Root = tree.Hash.String()
 	state, err := ledger.Load(ctx, s, evidence.LogStream)
 	if err != nil {
 		return err

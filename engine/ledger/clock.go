@@ -41,5 +41,9 @@ func (c *Clock) atLeast(t evidence.Time) evidence.Time {
 }
 
 // resume counts the time for which no process was running, even if log time is
-// ahead of the wall clock.
-func (c *Clock) resume(head store.Head) { c.atLeast(head.LogTime + max(0, c.wallTime()-head.WallTime)) }
+// ahead of the wall clock. It adds no more than that lead: the clock may instead
+// have been wrong at the last record, and be right now.
+func (c *Clock) resume(head store.Head) {
+	wall := c.wallTime()
+	c.atLeast(head.LogTime + max(0, min(wall-head.WallTime, head.LogTime-wall)))
+}

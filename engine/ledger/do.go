@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"math"
+	"runtime/debug"
 
 	"github.com/transparency-dev/formats/proof"
 	"golang.org/x/mod/sumdb/tlog"
@@ -109,10 +111,17 @@ func (l *Ledger) newTx(ctx context.Context) *Tx {
 	return &Tx{View: l.View(ctx), own: map[evidence.StreamID]*ownState{}, before: math.MaxInt64}
 }
 
-func (l *Ledger) attempt(ctx context.Context, command Command) (*Tx, error) {
-	tx := l.newTx(ctx)
-	err := command(tx)
-	return tx, cmp.Or(tx.err, err)
+// attempt keeps a command's panic, as on a damaged stream, from ending the only
+// writer or a worker.
+func (l *Ledger) attempt(ctx context.Context, command Command) (tx *Tx, err error) {
+	tx = l.newTx(ctx)
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("the command panicked: %v\n%s", cause, debug.Stack())
+		}
+		err = cmp.Or(tx.err, err)
+	}()
+	return tx, command(tx)
 }
 
 // submit waits for the writer even if the caller has gone: by then the records

@@ -136,8 +136,9 @@ func TestLogTimeOutlastsJumpsOfTheClock(t *testing.T) {
 		}
 		return commit.Last().Time.UTC().Sub(wall).Round(time.Hour)
 	}
-	// Forwards it follows; backwards it stays; and time while stopped still counts.
-	for _, step := range [][2]time.Duration{{24, 24}, {-48, 24}, {-45, 27}} {
+	// It follows forwards, stays backwards, counts time while stopped, and does not
+	// count the clock's correction as such time.
+	for _, step := range [][2]time.Duration{{24, 24}, {-48, 24}, {-45, 27}, {28, 28}} {
 		if got := writeAt(step[0] * time.Hour); got != step[1]*time.Hour {
 			t.Errorf("with the clock at %+dh, log time is at %v", step[0], got)
 		}

@@ -78,7 +78,7 @@ func (l *Ledger) transact(ctx context.Context, jobs []*job) error {
 			return err
 		}
 		if alone := jobs[0]; alone.tx == nil {
-			alone.tx, alone.err = l.attemptInWriter(alone)
+			alone.tx, alone.err = l.attempt(alone.ctx, alone.command)
 		}
 		b = newBatch(ctx, l, tx)
 		return b.write(jobs)
@@ -90,14 +90,4 @@ func (l *Ledger) transact(ctx context.Context, jobs []*job) error {
 	}
 	l.checked.Store(l.edge.size)
 	return err
-}
-
-// attemptInWriter keeps a command's panic from ending the only writer.
-func (l *Ledger) attemptInWriter(j *job) (tx *Tx, err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			tx, err = nil, fmt.Errorf("the command panicked: %v", cause)
-		}
-	}()
-	return l.attempt(j.ctx, j.command)
 }

@@ -17,7 +17,9 @@ import (
 var sqliteDialect = dialect{
 	open: openSQLite,
 	prepare: func(ctx context.Context, db *sql.DB) (func(), error) {
-		_, err := db.ExecContext(ctx, "PRAGMA journal_mode = WAL")
+		// A killed process may have left a commit that can be read but was never
+		// synced. The checkpoint syncs it before anyone hears of it.
+		_, err := db.ExecContext(ctx, "PRAGMA journal_mode = WAL; PRAGMA wal_checkpoint(PASSIVE)")
 		return func() {}, err
 	},
 	goose:  goose.DialectSQLite3,
