@@ -59,7 +59,7 @@ func Restore(ctx context.Context, c *Config, from string, in Inspection) (*audit
 	if _, err := os.Stat(source); err != nil {
 		return nil, fmt.Errorf("%s is not a directory that countersign backup made: %w", from, err)
 	}
-	if err := c.check(); err != nil {
+	if err := c.checkStorage(); err != nil {
 		return nil, err
 	}
 	if err := makePrivateDirectory(c.Data); err != nil {

@@ -45,7 +45,7 @@ func (c *StorageConfig) checkpointPath() string {
 	return cmp.Or(c.CheckpointFile, filepath.Join(c.Data, checkpointName))
 }
 
-func (c *StorageConfig) check() error {
+func (c *StorageConfig) checkStorage() error {
 	switch {
 	case c.Data == "":
 		return errors.New("say where the data is, with --data DIR")
@@ -65,7 +65,7 @@ type storage struct {
 
 // createStorage opens a store in which a log can begin.
 func createStorage(ctx context.Context, c *Config) (*storage, error) {
-	if err := c.check(); err != nil {
+	if err := c.checkStorage(); err != nil {
 		return nil, err
 	}
 	taken := func(where string) error {
@@ -109,7 +109,7 @@ func openStorage(ctx context.Context, c *Config) (*storage, error) {
 
 // checkExists keeps a mistyped directory from becoming a new, empty store.
 func (c *StorageConfig) checkExists() error {
-	if err := c.check(); err != nil || c.Database != "" {
+	if err := c.checkStorage(); err != nil || c.Database != "" {
 		return err
 	}
 	_, err := os.Stat(c.location())
