@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -45,7 +46,7 @@ func (v *verifier) checkProposal(c *history.Case, r *evidence.Record, p *evidenc
 		is.Rule != should.Rule || is.Expires != should.Expires || is.ExecuteWithin != should.ExecuteWithin {
 		return errors.New("its requirement is not what the policy gives")
 	}
-	return errors.Join(approvals.CheckProposal(v.world, pol, c, r.Actor, p), reliesOn(r, approvals.Dependencies(c, p)...))
+	return cmp.Or(approvals.CheckProposal(v.world, pol, c, r.Actor, p), reliesOn(r, approvals.Dependencies(c, p)...))
 }
 
 func (v *verifier) checkDecision(c *history.Case, r *evidence.Record, d *evidence.Decision) error {

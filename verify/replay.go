@@ -2,11 +2,14 @@ package verify
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"golang.org/x/mod/sumdb/tlog"
 
+	"countersign/approvals"
 	"countersign/evidence"
 	"countersign/evidence/bundle"
 	"countersign/evidence/history"
@@ -119,7 +122,12 @@ func (v *verifier) guard(name Name, r *evidence.Record, rule func() error) {
 			v.report.fail(name, "%s: it refers to something that is missing", describe(r))
 		}
 	}()
-	if err := rule(); err != nil {
+	err := rule()
+	if violation, ok := errors.AsType[*approvals.Violation](err); ok {
+		what, _, _ := strings.Cut(violation.Detail, "; ") // the rest tells an agent what to do next
+		err = errors.New(what)
+	}
+	if err != nil {
 		v.report.fail(name, "%s: %v", describe(r), err)
 	}
 }

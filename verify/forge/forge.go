@@ -3,8 +3,8 @@
 // exists to test and measure the verifier, and no product code imports it.
 //
 // Records before the first edit keep their digests, and so do the signatures
-// over them. An edit before a pin breaks the passkey signatures on that pin, so
-// study receipts on a case that has no decision.
+// over them. An edit before a pin breaks the passkey signatures on that pin,
+// unless Impersonate has them renewed.
 package forge
 
 import (
@@ -39,6 +39,7 @@ type Record struct {
 	Before func(history.World)
 
 	original *evidence.Record // nil for a new record
+	grant    evidence.ID      // of a proposal, as it was last sealed
 }
 
 // Open reads a well-formed bundle.
@@ -55,6 +56,7 @@ func Open(file []byte) (*Bundle, error) {
 			return nil, fmt.Errorf("entry %d: %w", i, err)
 		}
 		record := &Record{Index: r.Index, Time: r.Time, Stream: r.Stream, Actor: r.Actor, Content: r.Content, original: r}
+		record.grant = evidence.GrantID(r.Stream, r.Digest)
 		for _, head := range r.Relies {
 			record.Relies = append(record.Relies, head.Stream)
 		}
@@ -87,9 +89,18 @@ func All[C evidence.Content](b *Bundle) (found []Found[C]) {
 	return found
 }
 
-// Last returns the last record whose content is a C, and panics if there is none.
+// InCase is All within the case's own stream, so without built-in actions.
+func InCase[C evidence.Content](b *Bundle) []Found[C] {
+	return slices.DeleteFunc(All[C](b), func(r Found[C]) bool { return r.Stream != b.Case() })
+}
+
+// Last returns the last record whose content is a C, of the case's own if it has
+// any. It panics if there is none.
 func Last[C evidence.Content](b *Bundle) Found[C] {
-	found := All[C](b)
+	found := InCase[C](b)
+	if len(found) == 0 {
+		found = All[C](b)
+	}
 	return found[len(found)-1]
 }
 

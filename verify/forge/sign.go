@@ -83,8 +83,9 @@ func (b *Bundle) seal() (sealed []*evidence.Record, err error) {
 		if err != nil {
 			return nil, err
 		}
-		if _, ok := r.Content.(*evidence.Proposal); ok && r.original != nil {
-			grants[evidence.GrantID(r.original.Stream, r.original.Digest)] = evidence.GrantID(r.Stream, record.Digest)
+		if _, ok := r.Content.(*evidence.Proposal); ok {
+			grant := evidence.GrantID(r.Stream, record.Digest)
+			grants[r.grant], r.grant = grant, grant
 		}
 		_ = world[r.Stream].Apply(record) // a history that makes no sense is the verifier's to find
 		sealed = append(sealed, record)

@@ -45,18 +45,30 @@ func (b *Bundle) Impersonate() map[evidence.StreamID]*softkey.Key {
 		b.renamePasskey(old, enrolled.Is.Fingerprint())
 	}
 	for _, d := range decisions {
+		var signed evidence.Digest // signatures are random, so renewing one needlessly changes every later digest
 		d.Before = func(w history.World) {
-			s := w.Stream(d.Stream)
-			if p := s.Case.Proposal(d.Is.Proposal); p != nil {
-				if d.Is.Statement.Edit != nil {
-					p = s.Case.Proposal(p.Supersedes)
-				}
+			if p := shown(w.Stream(d.Stream).Case, d.Is); p != nil {
 				d.Is.Statement.Pin, d.Is.Statement.Head = p.Pin.Digest, p.Pin
 			}
-			Assert(d.Is, keys[d.Is.Statement.Person])
+			if challenge := d.Is.Statement.Challenge(); challenge != signed {
+				signed = challenge
+				Assert(d.Is, keys[d.Is.Statement.Person])
+			}
 		}
 	}
 	return keys
+}
+
+// shown returns the proposal whose pin a decision's statement names, or nil.
+func shown(c *history.Case, d *evidence.Decision) *history.Proposal {
+	if c == nil {
+		return nil
+	}
+	p := c.Proposal(d.Proposal)
+	if p != nil && d.Statement.Edit != nil {
+		return c.Proposal(p.Supersedes)
+	}
+	return p
 }
 
 func (b *Bundle) renamePasskey(old, fresh evidence.Digest) {

@@ -1,6 +1,6 @@
 """A second verifier that follows docs/format.md, to test that page. Not for real use.
 
-Usage: verify.py LOG_KEY BUNDLE...   Prints, for each bundle, a JSON list of the checks that fail.
+Usage: verify.py vectors.json   Prints, as JSON, the checks that fail for each file.
 It covers the log, the receipts and the signatures of decisions: no policy, quorum, stamp or rerun.
 """
 
@@ -144,6 +144,8 @@ class Verifier:
             all([r.head for r in self.streams[head[0]][-1:]] == [head] for head in relies),
         ):
             self.check("log", need, holds)
+        if body and kind == "event":
+            self.check("log", need, content["run"] in [r.content["id"] for r in self.kinds(stream, "run")])
         if body and kind == "receipts":
             self.check("log", self.receipts, stream, record)
         if body and kind == "decision":
@@ -257,5 +259,7 @@ def verify_cose(key: dict[int, Any], signature: bytes, signed: bytes) -> None:
 
 
 if __name__ == "__main__":
-    for path in sys.argv[2:]:
-        print(json.dumps(sorted(Verifier(sys.argv[1], Path(path).read_bytes()).failed)))
+    listing = Path(sys.argv[1])
+    vectors = json.loads(listing.read_bytes())
+    verifiers = {v["file"]: Verifier(v["log_key"], (listing.parent / v["file"]).read_bytes()) for v in vectors}
+    print(json.dumps({file: sorted(verifier.failed) for file, verifier in verifiers.items()}))
