@@ -1,0 +1,136 @@
+package main
+
+import (
+	"archive/zip"
+	"bytes"
+	"context"
+	"encoding/base64"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/network"
+	"github.com/chromedp/chromedp"
+
+	"countersign/internal/browsertest"
+	"countersign/verify/vectors"
+	"countersign/web/verifier"
+)
+
+var screenshots = flag.String("screenshots", "", "a folder to save screenshots in")
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// goOffline cuts the tab's network, and returns what the page asks for from now on.
+func goOffline(t *testing.T, s *browsertest.Session) (requests func() []string) {
+	t.Helper()
+	var mu sync.Mutex
+	var urls []string
+	must(t, chromedp.Listen(s.Context(), func(event any) {
+		if sent, ok := event.(*network.EventRequestWillBeSent); ok && !strings.HasPrefix(sent.Request.URL, "blob:") {
+			mu.Lock()
+			defer mu.Unlock()
+			urls = append(urls, sent.Request.URL)
+		}
+	}))
+	must(t, chromedp.Do(s.Context(), chromedp.Func(func(ctx context.Context, tab *chromedp.Target) error {
+		_, cutErr := cdp.Call(ctx, tab, network.EmulateNetworkConditionsByRule, network.EmulateNetworkConditionsByRuleParams{
+			MatchedNetworkConditions: []*network.Conditions{{Offline: true}},
+		})
+		_, err := cdp.Call(ctx, tab, network.OverrideNetworkState, network.OverrideNetworkStateParams{Offline: true})
+		return errors.Join(cutErr, err)
+	})))
+	return func() []string {
+		mu.Lock()
+		defer mu.Unlock()
+		return urls
+	}
+}
+
+func drop(s *browsertest.Session, files map[string][]byte) {
+	script := "{const dataTransfer = new DataTransfer();"
+	for name, data := range files {
+		script += fmt.Sprintf("dataTransfer.items.add(new File([Uint8Array.from(atob(%q), c => c.charCodeAt(0))], %q));", base64.StdEncoding.EncodeToString(data), name)
+	}
+	s.Eval(script+`document.dispatchEvent(new DragEvent("drop", {dataTransfer, cancelable: true}))}`, nil)
+}
+
+func TestTheVerifierFromAFileWithNoNetwork(t *testing.T) {
+	s, folder := browsertest.Start(t).Session(t), t.TempDir()
+	page := filepath.Join(folder, verifier.FileName)
+	must(t, build(t.Context(), page))
+	shoot := func(name string, view browsertest.View) {
+		if *screenshots != "" {
+			s.Screenshot(filepath.Join(*screenshots, name+".png"), view)
+		}
+	}
+	requests := goOffline(t, s)
+	s.Go("file://" + page)
+	shoot("start", browsertest.Desktop)
+
+	loan := vectors.Named("loan.csb")
+	must(t, os.WriteFile(filepath.Join(folder, loan.File), loan.Bytes(), 0o600))
+	must(t, chromedp.Do(s.Context(), chromedp.SetUploadFiles("#bundles", []string{filepath.Join(folder, loan.File)})))
+	s.WaitText("1 bundle: untrusted")
+	if text := s.Text("#report"); strings.Contains(text, "Uma") || !strings.Contains(text, "anyone could have made it") {
+		t.Errorf("with no key the page shows: %s", text)
+	}
+
+	s.Fill("#key", "nonsense")
+	s.WaitText("not a log key")
+	s.Fill("#key", loan.LogKey)
+	s.WaitText("1 bundle: verified")
+	s.WaitText("9007199254740993")
+	shoot("verified", browsertest.Desktop)
+	shoot("phone", browsertest.Phone)
+	s.Axe(t)
+
+	if _, saved := s.Download(func() { s.Click("#save-report") }); !bytes.Contains(saved, []byte("Mika Manager")) || bytes.Contains(saved, []byte("<script")) {
+		t.Errorf("the saved report is: %s", saved)
+	}
+	_, saved := s.Download(func() { s.Click("#save-documents") })
+	if documents, err := zip.NewReader(bytes.NewReader(saved), int64(len(saved))); err != nil || len(documents.File) != 4 {
+		t.Errorf("the saved documents: %v, %v", documents, err)
+	}
+
+	drop(s, map[string][]byte{"damaged.csb": bytes.Replace(loan.Bytes(), []byte("40000.10"), []byte("90000.10"), 1)})
+	s.WaitText("1 bundle: failed")
+	s.WaitText("the body does not match its header")
+	shoot("failed", browsertest.Desktop)
+
+	drop(s, map[string][]byte{"all.zip": archiveOf(t, vectors.All()), "their.key": []byte(loan.LogKey)})
+	s.WaitText("Nothing was taken from that drop")
+	drop(s, map[string][]byte{"trust.json": fmt.Appendf(nil, `{"log_key": %q}`, loan.LogKey)})
+	drop(s, map[string][]byte{"all.zip": archiveOf(t, vectors.All())})
+	s.WaitText("13 bundles: 5 verified, 8 failed")
+
+	var online bool
+	if s.Eval("navigator.onLine", &online); online || len(requests()) != 1 || requests()[0] != "file://"+page {
+		t.Errorf("online: %t; requests: %q", online, requests())
+	}
+}
+
+func archiveOf(t *testing.T, bundles []vectors.Vector) []byte {
+	t.Helper()
+	var archive bytes.Buffer
+	w := zip.NewWriter(&archive)
+	for _, v := range bundles {
+		member, err := w.CreateHeader(&zip.FileHeader{Name: v.File})
+		must(t, err)
+		_, err = member.Write(v.Bytes())
+		must(t, err)
+	}
+	must(t, w.Close())
+	return archive.Bytes()
+}
