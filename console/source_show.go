@@ -154,7 +154,7 @@ func (c *Console) showEvent(v *visit) error {
 		return err
 	}
 	s := &sourceView{in: in, title: event.summary(), time: event.time, origin: fmt.Sprintf("Event %d of a run by %s", step.Number, run.Agent())}
-	if !step.Observed {
+	if !step.Observed && step.Type != evidence.AnswerEvent {
 		s.notices = []review.Item{{Text: "The agent reported this event. The service did not see it happen."}}
 	}
 	// Spans point into the first part, so the others can follow it.

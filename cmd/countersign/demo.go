@@ -13,6 +13,7 @@ func init() {
 	cmd := &cobra.Command{Use: "demo", Short: "Try it on localhost, with invented people, loan files and an example agent", Args: cobra.NoArgs}
 	listen := cmd.Flags().String("listen", app.DefaultListen, "the loopback `HOST:PORT` to listen on")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		cmd.PrintErrln("Preparing the loan files…")
 		d, err := demo.Start(cmd.Context(), *listen)
 		if err != nil {
 			return err

@@ -78,10 +78,12 @@ func Count(n int, noun string) string {
 	return strconv.Itoa(n) + " " + noun
 }
 
-// Capital starts text with a capital letter.
+var identifier = regexp.MustCompile(`^\S*[\d._]\S`)
+
+// Capital starts text with a capital letter, unless it starts with a name such as loan-7.payslip.
 func Capital(s string) string {
 	first, size := utf8.DecodeRuneInString(s)
-	if size == 0 {
+	if size == 0 || identifier.MatchString(s) {
 		return s
 	}
 	return string(unicode.ToUpper(first)) + s[size:]

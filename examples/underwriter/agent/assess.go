@@ -40,7 +40,10 @@ type findings struct {
 	rates  [][]string // from the credit policy: each a line, its lowest score and its rate
 }
 
-var rateLine = regexp.MustCompile(`\| (\d+) \| ([\d.]+)% \|`)
+var (
+	rateLine  = regexp.MustCompile(`\| (\d+) \| ([\d.]+)% \|`)
+	thousands = regexp.MustCompile(`(\d)(\d{3})$`)
+)
 
 // assess reads the documents that it knows of, and so overlooks any other.
 func (a *Agent) assess(ctx context.Context, loan, rerunOf string) (*findings, *api.Answer, error) {
@@ -84,7 +87,7 @@ func (f *findings) find(fact fact, source, text string) error {
 	if f.values[fact.name], _ = new(big.Rat).SetString(digits); fact.sentence != "" {
 		// The agent gives the words. The service finds their place, and refuses words that are not there.
 		f.claims = append(f.claims, api.ClaimRequest{
-			Text: fmt.Sprintf(fact.sentence, match[1]), Name: fact.name, Value: evidence.JSON(digits),
+			Text: fmt.Sprintf(fact.sentence, thousands.ReplaceAllString(digits, "$1,$2")), Name: fact.name, Value: evidence.JSON(digits),
 			Citations: []api.CitationRequest{{Source: source, Quote: match[0]}},
 		})
 	}
