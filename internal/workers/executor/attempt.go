@@ -1,0 +1,121 @@
+package executor
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"time"
+
+	"countersign/engine"
+	"countersign/engine/api"
+	"countersign/evidence"
+	"countersign/evidence/history"
+	"countersign/internal/workers/rounds"
+	"countersign/internal/workers/webhook"
+)
+
+// An Order is what the downstream system is told to do. Every call under one
+// grant has the same body.
+type Order struct {
+	Grant      evidence.ID     `json:"grant"`
+	Proposal   evidence.ID     `json:"proposal"`
+	Pin        evidence.Digest `json:"pin"`
+	Case       string          `json:"case"`
+	Action     string          `json:"action"`
+	Args       evidence.JSON   `json:"args"`
+	OnBehalfOf string          `json:"on_behalf_of,omitzero"`
+	ExecuteBy  evidence.Time   `json:"execute_by"`
+}
+
+// OrderType is the type of an order's webhook.
+const OrderType = "grant.execute"
+
+// leaseMargin covers the recording of a result, and clocks that differ.
+const leaseMargin = 30 * time.Second
+
+// open reports whether a proposal has a grant of this executor's that may still be sent.
+func (x *Executor) open(p *history.Proposal, now evidence.Time) bool {
+	return p != nil && p.Action == x.action && p.Grant != nil && p.Grant.Actor == caller.Actor && now < p.ExecuteBy() &&
+		(p.Status == evidence.Granted || p.Status == evidence.Unknown && x.config.Idempotent)
+}
+
+// attempt makes one call under a proposal's grant, if it can get the grant's
+// lease. resumed says that an earlier call may have been made.
+func (x *Executor) attempt(ctx context.Context, id evidence.ID, resumed bool) error {
+	read, err := x.engine.ReadProposal(ctx, caller, id.String())
+	if err != nil || !x.open(read.Proposal, read.View.Now) {
+		return err
+	}
+	p, holder := read.Proposal, rand.Text()
+	// From the lease on, stopping the service must not cut the work short.
+	work, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	defer cancel()
+	lease := func(d time.Duration) (bool, error) {
+		now := x.engine.Now()
+		return x.engine.Store().TakeLease(work, "grant/"+p.Grant.Content.ID.String(), holder, now, now+evidence.Time(d.Microseconds()))
+	}
+	left := time.Duration(p.ExecuteBy()-read.View.Now) * time.Microsecond
+	timeout, term := min(x.config.Timeout, left), left
+	if x.config.Idempotent {
+		term = timeout
+	}
+	if taken, err := lease(term + leaseMargin); !taken {
+		return err
+	}
+	if resumed {
+		if err := x.engine.CheckGrant(work, id); err != nil {
+			_, leaseErr := lease(0)
+			return errors.Join(unlessOvertaken(err), leaseErr)
+		}
+	}
+	o := x.call(ctx, read, timeout, resumed && x.config.Idempotent)
+	wait := max(rounds.Backoff(time.Duration(x.engine.Now()-p.Grant.Time)*time.Microsecond), o.retryAfter)
+	again := o.status == evidence.Granted || o.status == evidence.Unknown && x.config.Idempotent
+	if again && x.engine.Now()+evidence.Time(wait.Microseconds()) >= p.ExecuteBy() {
+		o, again = o.final(resumed && x.config.Idempotent), false
+	}
+	x.troubled.Store(again)
+	err = x.record(ctx, work, p, o)
+	if again {
+		_, leaseErr := lease(wait)
+		return errors.Join(err, leaseErr)
+	}
+	return err
+}
+
+// call posts a grant's order. It outlasts the end of ctx by stopGrace.
+func (x *Executor) call(ctx context.Context, read *engine.Reading, timeout time.Duration, repeat bool) outcome {
+	calling, cancel := context.WithTimeout(context.WithoutCancel(ctx), timeout)
+	defer cancel()
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(stopGrace, cancel) })()
+	p, grant := read.Proposal, read.Proposal.Grant
+	reply, err := x.endpoint.Post(calling, grant.Content.ID.String(), webhook.Payload[Order]{Type: OrderType, Timestamp: grant.Time, Data: Order{
+		Grant: grant.Content.ID, Proposal: p.ID, Pin: p.Pin.Digest, Case: read.Case.Name,
+		Action: p.Action, Args: p.Args, OnBehalfOf: p.OnBehalfOf, ExecuteBy: p.ExecuteBy(),
+	}})
+	o := x.outcomeOf(reply, err, repeat)
+	if o.status != evidence.Succeeded {
+		x.logger.Warn(o.reason, "proposal", p.ID, "error", err)
+	}
+	return o
+}
+
+// record writes an outcome to the log. What the downstream system said exists
+// nowhere else, so it keeps trying until the service stops.
+func (x *Executor) record(ctx, work context.Context, p *history.Proposal, o outcome) (err error) {
+	grant := p.Grant.Content.ID.String()
+	for start := time.Now(); ; rounds.Sleep(ctx, rounds.Backoff(time.Since(start))) {
+		switch o.status {
+		case evidence.Unknown:
+			err = x.engine.MarkUnknown(work, caller, grant, o.reason)
+		case evidence.Succeeded, evidence.Failed:
+			_, err = x.engine.AddResult(work, caller, &api.ResultRequest{Grant: grant, Status: o.status, Output: o.output})
+		}
+		if problem, refused := errors.AsType[*api.Problem](err); err == nil || ctx.Err() != nil || refused && problem.Status < 500 {
+			if err != nil {
+				x.logger.Error("the downstream system's answer is not in the log", "proposal", p.ID, "status", o.status, "error", err)
+			}
+			return err
+		}
+	}
+}

@@ -1,0 +1,63 @@
+package notifier
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"countersign/evidence"
+	"countersign/internal/workers/webhook"
+)
+
+// Config is one destination: one of Webhook, Slack and Email, and what it is told.
+type Config struct {
+	Webhook *webhook.Target `yaml:"webhook"`
+	Slack   *SlackConfig    `yaml:"slack"`
+	Email   *EmailConfig    `yaml:"email"`
+
+	// Types defaults to all of them for a webhook, and else to forPeople.
+	Types []string `yaml:"types"`
+	// Each of these, if given, keeps only notifications about such proposals.
+	Actions []string `yaml:"actions"`
+	Agents  []string `yaml:"agents"`
+	Roles   []string `yaml:"roles"`
+}
+
+// forPeople are the types that ask something of a person.
+var forPeople = []string{
+	became(evidence.Pending), Signed, Answered, became(evidence.Failed), became(evidence.Unknown), Deviated, Halted, Resumed, Recovery,
+}
+
+func (c *Config) check() (channel, error) {
+	for _, kind := range c.Types {
+		if headlines[kind] == "" {
+			return nil, fmt.Errorf("types: %q is none of %s", kind, strings.Join(slices.Sorted(maps.Keys(headlines)), ", "))
+		}
+	}
+	if len(c.Types) == 0 && c.Webhook == nil {
+		c.Types = forPeople
+	}
+	switch {
+	case c.Webhook != nil && c.Slack == nil && c.Email == nil:
+		return newWebhook(*c.Webhook)
+	case c.Webhook == nil && c.Slack != nil && c.Email == nil:
+		return newSlack(*c.Slack)
+	case c.Webhook == nil && c.Slack == nil && c.Email != nil:
+		return newEmail(*c.Email)
+	}
+	return nil, errors.New("give it one of webhook, slack and email")
+}
+
+func (c *Config) wants(n Notification) bool {
+	// Nobody is called to a proposal that has since been decided.
+	if c.Webhook == nil && n.settled && slices.Contains([]string{became(evidence.Pending), Signed, Answered}, n.Type) {
+		return false
+	}
+	return admits(c.Types, n.Type) && admits(c.Actions, n.action) && admits(c.Agents, n.Data.Agent) && admits(c.Roles, n.Data.Roles...)
+}
+
+func admits(filter []string, values ...string) bool {
+	return len(filter) == 0 || slices.ContainsFunc(values, func(value string) bool { return slices.Contains(filter, value) })
+}

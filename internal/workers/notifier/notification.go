@@ -1,0 +1,181 @@
+package notifier
+
+import (
+	"bytes"
+	"encoding/hex"
+	"slices"
+
+	"countersign/approvals"
+	"countersign/approvals/policy"
+	"countersign/engine"
+	"countersign/engine/store"
+	"countersign/evidence"
+	"countersign/evidence/history"
+	"countersign/internal/workers/webhook"
+)
+
+// The types of notification, besides "proposal." and a status.
+const (
+	Signed   = "proposal.signed" // by one of several people
+	Question = "proposal.question"
+	Answered = "proposal.answered"
+	Deviated = "proposal.deviated" // in place of succeeded or failed
+	Halted   = "grants.halted"
+	Resumed  = "grants.resumed"
+	Changed  = "policy.changed"
+	Recovery = "recovery.invited"
+)
+
+func became(status evidence.Status) string { return "proposal." + string(status) }
+
+// headlines has every type, with what a person is told.
+var headlines = map[string]string{
+	became(evidence.Pending):    "Waiting for a decision",
+	became(evidence.Approved):   "Approved",
+	became(evidence.Granted):    "Being executed",
+	became(evidence.Succeeded):  "Executed",
+	became(evidence.Failed):     "Execution failed",
+	became(evidence.Unknown):    "Result unknown, to be reconciled",
+	became(evidence.Rejected):   "Rejected",
+	became(evidence.Denied):     "Denied by the policy",
+	became(evidence.Expired):    "Expired",
+	became(evidence.Stale):      "Gone stale",
+	became(evidence.Withdrawn):  "Withdrawn",
+	became(evidence.Superseded): "Superseded",
+	Signed:                      "Waiting for another signature",
+	Question:                    "The agent was asked a question",
+	Answered:                    "The agent has answered",
+	Deviated:                    "Executed with other terms than were approved",
+	Halted:                      "All grants are halted",
+	Resumed:                     "Grants are resumed",
+	Changed:                     "The policy has changed",
+	Recovery:                    "An administrator was invited from the host",
+}
+
+// A Notification says that something happened, and where to look. It holds no
+// text that an agent, an approver or a system of record wrote: not even the
+// case's name, which may be personal.
+type Notification struct {
+	webhook.Payload[Data]
+	ID string `json:"-"` // the same in every try
+
+	index   int64
+	title   string // the policy's, for the action
+	action  string // as proposed, to be matched and never sent
+	settled bool   // the proposal no longer waits for anyone
+}
+
+// Data is what a notification is about.
+type Data struct {
+	URL          string      `json:"url"`
+	Proposal     evidence.ID `json:"proposal,omitzero"`
+	Action       string      `json:"action,omitzero"` // only if the policy names it
+	Agent        string      `json:"agent,omitzero"`
+	Roles        []string    `json:"roles,omitzero"` // those that the proposal needs
+	Question     evidence.ID `json:"question,omitzero"`
+	SupersededBy evidence.ID `json:"superseded_by,omitzero"`
+}
+
+// An occurrence is a type, and the proposal if it is about one.
+type occurrence struct {
+	kind     string
+	proposal *history.Proposal
+	question evidence.ID
+}
+
+var notifiedKinds = []evidence.Kind{"proposal", "decision", "question", "end", "grant", "result", "halt", "resumption", "policy", "invitation"}
+
+// mayNotify passes over most records without decoding them.
+func mayNotify(row store.Row) bool {
+	return slices.Contains(notifiedKinds, row.Kind) || row.Kind == "event" && bytes.Contains(row.Body, []byte("question"))
+}
+
+// notificationsOf returns what a record gives rise to. An erased case gives nothing.
+func notificationsOf(e *engine.Engine, w history.World, r *evidence.Record) (notifications []Notification) {
+	occurrences := ofService(r)
+	if matter := w.Stream(r.Stream).Case; matter != nil {
+		occurrences = ofCase(matter, r)
+	}
+	for i, o := range occurrences {
+		n := Notification{ID: "msg_" + hex.EncodeToString(append(slices.Clone(r.Digest[:16]), byte(i))), index: r.Index}
+		n.Type, n.Timestamp, n.Data.URL = o.kind, r.Time, e.Options().PublicURL+"/admin"
+		if p := o.proposal; p != nil {
+			n.Data = Data{URL: e.ProposalURL(p.ID), Proposal: p.ID, Agent: p.Agent, Question: o.question}
+			n.action, n.settled = p.Action, p.Status != evidence.Pending
+			for _, need := range p.Requirement.Approvals {
+				n.Data.Roles = append(n.Data.Roles, need.Role)
+			}
+			if o.kind == became(evidence.Superseded) {
+				n.Data.SupersededBy = p.SupersededBy
+			}
+			if p.Agent == "" || namedByPolicy(w, p) {
+				n.Data.Action, n.title = p.Action, p.Requirement.Title
+			}
+		}
+		notifications = append(notifications, n)
+	}
+	return notifications
+}
+
+// namedByPolicy reports whether the action's name is the policy's, and not only the agent's.
+func namedByPolicy(w history.World, p *history.Proposal) bool {
+	state := w.Stream(evidence.PolicyStream).Policy
+	if state == nil {
+		return false
+	}
+	pol, err := approvals.ParsePolicy(state.TextAt(p.Index))
+	return err == nil && slices.ContainsFunc(pol.Actions(), func(a *policy.Action) bool { return a.Name == p.Action })
+}
+
+func ofService(r *evidence.Record) []occurrence {
+	switch r.Content.(type) {
+	case *evidence.Halt:
+		return []occurrence{{kind: Halted}}
+	case *evidence.Resumption:
+		return []occurrence{{kind: Resumed}}
+	case *evidence.Policy:
+		return []occurrence{{kind: Changed}}
+	case *evidence.Invitation:
+		return []occurrence{{kind: Recovery}}
+	}
+	return nil
+}
+
+func ofCase(c *history.Case, r *evidence.Record) (occurrences []occurrence) {
+	add := func(kind string, p *history.Proposal, question evidence.ID) {
+		if p != nil {
+			occurrences = append(occurrences, occurrence{kind, p, question})
+		}
+	}
+	var none evidence.ID
+	switch content := r.Content.(type) {
+	case *evidence.Proposal:
+		if old := c.Proposal(content.Supersedes); old != nil && old.Status == evidence.Superseded {
+			add(became(evidence.Superseded), old, none)
+		}
+		add(became(content.Requirement.Status), c.Proposal(content.ID), none)
+	case *evidence.Decision:
+		kind := became(content.Status)
+		if content.Status == evidence.Pending {
+			kind = Signed
+		}
+		add(kind, c.Proposal(content.Proposal), none)
+	case *evidence.Question:
+		add(Question, c.Proposal(content.Proposal), content.ID)
+	case *evidence.Event:
+		if a := content.Answer; a != nil && !a.Question.IsZero() {
+			add(Answered, c.ProposalOfQuestion(a.Question), a.Question)
+		}
+	case *evidence.End:
+		add(became(content.Status), c.Proposal(content.Proposal), none)
+	case *evidence.Grant:
+		add(became(evidence.Granted), c.Proposal(content.Proposal), none)
+	case *evidence.Result:
+		kind := became(content.Status)
+		if content.Deviation {
+			kind = Deviated
+		}
+		add(kind, c.ProposalOfGrant(content.Grant), none)
+	}
+	return occurrences
+}
