@@ -9,13 +9,6 @@ import (
 	"countersign/evidence"
 )
 
-// Halted reports whether grants are halted, by an administrator or in this process.
-func (e *Engine) Halted(ctx context.Context) (bool, error) {
-	v := e.ledger.View(ctx)
-	state := v.Stream(evidence.PolicyStream).Policy
-	return state == nil || state.Halted != nil || e.distrusted.Load() != nil, v.Err()
-}
-
 // CheckGrant says why an executor must not go on with a grant that it found in
 // the store, or returns nil. Like a new grant, it rests on records that verify.
 func (e *Engine) CheckGrant(ctx context.Context, proposal evidence.ID) error {
@@ -23,11 +16,8 @@ func (e *Engine) CheckGrant(ctx context.Context, proposal evidence.ID) error {
 	if err != nil {
 		return err
 	}
-	halted, err := e.Halted(ctx)
 	switch p := read.Proposal; {
-	case err != nil:
-		return err
-	case halted:
+	case e.Halted(ctx):
 		return api.Refuse(http.StatusConflict, approvals.CodeHalted, "all grants are halted")
 	case !p.Status.InFlight():
 		return api.Refuse(http.StatusConflict, approvals.CodeResultRecorded, "the proposal is %s", p.Status)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"net/http"
 	"time"
 
 	"countersign/engine"
@@ -30,8 +31,12 @@ type Order struct {
 // OrderType is the type of an order's webhook.
 const OrderType = "grant.execute"
 
-// leaseMargin covers the recording of a result, and clocks that differ.
-const leaseMargin = 30 * time.Second
+const (
+	// leaseMargin covers the recording of a result, and clocks that differ.
+	leaseMargin = 30 * time.Second
+	// lastCall is the least time that must be left to plan another call.
+	lastCall = 5 * time.Second
+)
 
 // open reports whether a proposal has a grant of this executor's that may still be sent.
 func (x *Executor) open(p *history.Proposal, now evidence.Time) bool {
@@ -48,16 +53,15 @@ func (x *Executor) attempt(ctx context.Context, id evidence.ID, resumed bool) er
 	}
 	p, holder := read.Proposal, rand.Text()
 	// From the lease on, stopping the service must not cut the work short.
-	work, cancel := context.WithCancel(context.WithoutCancel(ctx))
-	defer cancel()
+	work := context.WithoutCancel(ctx)
 	lease := func(d time.Duration) (bool, error) {
 		now := x.engine.Now()
 		return x.engine.Store().TakeLease(work, "grant/"+p.Grant.Content.ID.String(), holder, now, now+evidence.Time(d.Microseconds()))
 	}
-	left := time.Duration(p.ExecuteBy()-read.View.Now) * time.Microsecond
-	timeout, term := min(x.config.Timeout, left), left
+	left := func() time.Duration { return p.ExecuteBy().UTC().Sub(x.engine.Now().UTC()) }
+	term := left()
 	if x.config.Idempotent {
-		term = timeout
+		term = min(term, x.config.Timeout)
 	}
 	if taken, err := lease(term + leaseMargin); !taken {
 		return err
@@ -68,13 +72,14 @@ func (x *Executor) attempt(ctx context.Context, id evidence.ID, resumed bool) er
 			return errors.Join(unlessOvertaken(err), leaseErr)
 		}
 	}
-	o := x.call(ctx, read, timeout, resumed && x.config.Idempotent)
-	wait := max(rounds.Backoff(time.Duration(x.engine.Now()-p.Grant.Time)*time.Microsecond), o.retryAfter)
+	repeat := resumed && x.config.Idempotent
+	o := x.call(ctx, read, min(x.config.Timeout, left()), repeat)
+	wait := max(rounds.Backoff(x.engine.Now().UTC().Sub(p.Grant.Time.UTC())), o.retryAfter)
 	again := o.status == evidence.Granted || o.status == evidence.Unknown && x.config.Idempotent
-	if again && x.engine.Now()+evidence.Time(wait.Microseconds()) >= p.ExecuteBy() {
-		o, again = o.final(resumed && x.config.Idempotent), false
+	if again && wait+lastCall >= left() {
+		o, again = o.final(repeat), false
 	}
-	x.troubled.Store(again)
+	x.brake.note(o.status)
 	err = x.record(ctx, work, p, o)
 	if again {
 		_, leaseErr := lease(wait)
@@ -111,7 +116,7 @@ func (x *Executor) record(ctx, work context.Context, p *history.Proposal, o outc
 		case evidence.Succeeded, evidence.Failed:
 			_, err = x.engine.AddResult(work, caller, &api.ResultRequest{Grant: grant, Status: o.status, Output: o.output})
 		}
-		if problem, refused := errors.AsType[*api.Problem](err); err == nil || ctx.Err() != nil || refused && problem.Status < 500 {
+		if problem, refused := errors.AsType[*api.Problem](err); err == nil || ctx.Err() != nil || refused && problem.Status < http.StatusInternalServerError {
 			if err != nil {
 				x.logger.Error("the downstream system's answer is not in the log", "proposal", p.ID, "status", o.status, "error", err)
 			}

@@ -15,7 +15,6 @@ import (
 	"log/slog"
 	"net/http"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"countersign/engine"
@@ -57,10 +56,10 @@ type Executor struct {
 	endpoint *webhook.Endpoint
 	logger   *slog.Logger
 
-	slots    chan struct{}
-	running  sync.WaitGroup
-	busy     sync.Map    // of the ids of proposals that are in hand, or resting
-	troubled atomic.Bool // the last call has to be made again
+	slots   chan struct{}
+	running sync.WaitGroup
+	busy    sync.Map // of the ids of proposals that are in hand, or resting
+	brake   brake
 }
 
 // New checks an executor's settings.
@@ -83,20 +82,18 @@ func (x *Executor) Run(ctx context.Context) {
 }
 
 func (x *Executor) round(ctx context.Context) error {
-	if halted, err := x.engine.Halted(ctx); halted || err != nil {
-		return err
+	if x.engine.Halted(ctx) {
+		return nil
 	}
 	waiting, err := x.resume(ctx)
 	if err != nil {
 		return err
 	}
 	if !waiting {
-		x.troubled.Store(false)
+		x.brake.noneInHand()
 	}
-	// An approval keeps for days and a grant for minutes, so no more grants are
-	// taken while those in hand cannot be delivered.
 	return x.each(ctx, store.ProposalFilter{Status: evidence.Approved, ByDue: true}, func(id evidence.ID) bool {
-		return !x.troubled.Load() && x.start(ctx, id, func() error { return x.begin(ctx, id) })
+		return !x.brake.on() && x.start(ctx, id, func() error { return x.begin(ctx, id) })
 	})
 }
 
@@ -164,7 +161,7 @@ func (x *Executor) start(ctx context.Context, id evidence.ID, work func() error)
 
 // begin takes an approved proposal's grant, and makes the first call.
 func (x *Executor) begin(ctx context.Context, id evidence.ID) error {
-	if x.troubled.Load() {
+	if x.brake.on() {
 		return nil // since it began to wait for its slot
 	}
 	read, err := x.engine.ReadProposal(ctx, caller, id.String())

@@ -80,7 +80,7 @@ func (x *Executor) outputOf(reply *webhook.Reply) Output {
 	switch {
 	case reply.Body == nil:
 		output.Note = fmt.Sprintf("the body is left out: it broke off, or was over %d bytes", webhook.MaxReply)
-	case x.endpoint.Reveals(text) || x.endpoint.Reveals(string(canonical)):
+	case x.endpoint.Reveals(text) || x.endpoint.Reveals(canonical):
 		output.Note = "the body is left out: it repeats a credential"
 	case text == "":
 	case notJSON == nil && depthLeft(text):

@@ -135,7 +135,8 @@ func (n *Notifier) deliver(ctx context.Context, notification Notification) (bool
 		if next, _, err := n.engine.Store().Cursor(ctx, n.name); err != nil || next > notification.index {
 			return false, err
 		}
-		sending, cancel := context.WithTimeout(ctx, sendTimeout)
+		// Stopping lets a try finish, or the next process would repeat it.
+		sending, cancel := context.WithTimeout(context.WithoutCancel(ctx), sendTimeout)
 		err := n.send(sending, notification)
 		cancel()
 		switch age := n.engine.Now().UTC().Sub(notification.Timestamp.UTC()); {
