@@ -137,9 +137,6 @@ func TestRecordsSplicedFromAnotherCaseFail(t *testing.T) {
 		if _, exports := foreign.Content.(*evidence.Export); exports || foreign.Stream != open(t, "small.csb").Case() {
 			continue
 		}
-		if _, harmless := foreign.Content.(*evidence.Document); harmless {
-			continue // it says only that some source changed
-		}
 		foreign.Stream, foreign.Index, foreign.Time = f.Case(), 0, 0
 		f.before(last[*evidence.Export](f).Record, foreign)
 		if r := f.verify(t); r.Verdict != verify.Failed {

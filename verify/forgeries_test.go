@@ -102,6 +102,9 @@ var runForgeries = []forgery{
 		own, other := f.receipt(), forge.All[*evidence.Receipts](f.Bundle)[0].Is.Receipts[0]
 		own.Execution, own.Manifest, own.Joint = other.Execution, other.Manifest, other.Joint
 	}},
+	{"a document of the case left out", "source", "is missing", func(f *forger) {
+		f.before(last[*evidence.Export](f).Record, byService(f.Case(), &evidence.Document{Source: evidence.NewStreamID(), Version: 1}))
+	}},
 	{"a stray document", "replay", "no part of the case", func(f *forger) { f.AddDocument([]byte("stray")) }},
 	{"a stray stream", "replay", "does not rely", func(f *forger) {
 		f.before(last[*evidence.Export](f).Record, byService(evidence.NewStreamID(), &evidence.Key{Name: "stray"}))

@@ -74,11 +74,8 @@ func (v *verifier) checkCheckpoint() {
 		v.report.fail(Log, "the log's own stream is missing")
 		return
 	}
-	for i, next := range log.Keys[1:] {
-		endorsement, err := evidence.OpenNote([]byte(next.Content.Endorsement), log.Keys[i].Content.Key)
-		if err != nil || endorsement.Text != evidence.EndorsementText(next.Content.Key) {
-			v.report.fail(Log, "record %d: the previous log key did not endorse the new one", next.Index)
-		}
+	for _, index := range log.Unendorsed() {
+		v.report.fail(Log, "record %d: the previous log key did not endorse the new one", index)
 	}
 	if _, err := evidence.OpenBareCheckpoint(v.checkpoint, log.Key()); err != nil {
 		v.report.fail(Log, "the checkpoint: %v", err)

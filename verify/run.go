@@ -13,6 +13,8 @@ func (v *verifier) checkRun(c *history.Case, r *evidence.Record) {
 	switch content := r.Content.(type) {
 	case *evidence.Labels:
 		v.check(Oracle, r, func() error { return errors.New("labels never belong with a case") })
+	case *evidence.Document:
+		v.guard(Source, r, func() error { return v.checkHeld(content.Source, content.Version) })
 	case *evidence.Run:
 		manifest, err := content.ParseManifest()
 		v.manifests[content.ID] = &manifest
@@ -24,6 +26,7 @@ func (v *verifier) checkRun(c *history.Case, r *evidence.Record) {
 		if run := c.Run(content.Run); run != nil {
 			v.check(Oracle, r, func() error { return v.checkWithheld(content) })
 			if content.Source != nil && content.Error == "" {
+				v.guard(Source, r, func() error { return v.checkHeld(content.Source.Stream, content.Source.Version) })
 				source := v.world.Stream(content.Source.Stream).Source
 				v.denied[r.Index] = !source.VisibleFrom(c.Stream) || !source.Access.Allows(run.Agent())
 			}
@@ -33,6 +36,14 @@ func (v *verifier) checkRun(c *history.Case, r *evidence.Record) {
 	case *evidence.Rerun:
 		v.check(Rerun, r, func() error { return v.checkOutcome(c, content) })
 	}
+}
+
+// checkHeld keeps a document of the case from being left out of its bundle.
+func (v *verifier) checkHeld(source evidence.StreamID, version int) error {
+	if v.world.Stream(source).Source.Version(version) == nil {
+		return fmt.Errorf("version %d of the source %s is missing", version, source)
+	}
+	return nil
 }
 
 func withheld(m *evidence.Manifest, values ...evidence.JSON) error {

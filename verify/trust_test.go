@@ -16,6 +16,7 @@ import (
 	"countersign/evidence/bundle"
 	"countersign/verify"
 	"countersign/verify/forge"
+	"countersign/verify/report"
 	"countersign/verify/stamp/stamptest"
 	"countersign/verify/vectors"
 )
@@ -137,6 +138,12 @@ func TestEarlierCheckpoints(t *testing.T) {
 	expect(t, against(sized(export.Index-1)), "log", "the log was rewritten")
 }
 
+var stampsShown = map[string]string{
+	"not demanded": "carries 1 stamp from outside parties, who count only if",
+	"witnessed":    "UTC by <bdi>one.example",
+	"timestamped":  "<dt>Timestamped</dt><dd>2027-01-04 11:15:05 UTC by <bdi>CN=TSA",
+}
+
 func TestStamps(t *testing.T) {
 	one, two := stamptest.NewWitness(t, "one.example"), stamptest.NewWitness(t, "two.example")
 	tsa, otherTSA := stamptest.NewAuthority("TSA", x509.ExtKeyUsageTimeStamping), stamptest.NewAuthority("TSA", x509.ExtKeyUsageTimeStamping)
@@ -183,7 +190,12 @@ func TestStamps(t *testing.T) {
 			if c.because == "" {
 				fails = ""
 			}
-			expect(t, check(f.sign(t), c.trust), fails, c.because)
+			r := check(f.sign(t), c.trust)
+			expect(t, r, fails, c.because)
+			section, err := report.Render("", r)
+			if shown := strings.Contains(string(section.HTML), stampsShown[name]); err != nil || !shown {
+				t.Errorf("the report lacks %q: %v", stampsShown[name], err)
+			}
 		})
 	}
 }
