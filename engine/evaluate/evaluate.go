@@ -22,7 +22,7 @@ type Evaluator interface {
 
 // Config chooses and sets up an evaluator. Zero values mean the defaults.
 type Config struct {
-	Name      string        `yaml:"name"`      // lexical, guard (the default), nli or judge
+	Name      string        `yaml:"-"`         // lexical, guard (the default), nli or judge
 	URL       string        `yaml:"url"`       // the model server, for nli and judge
 	Model     string        `yaml:"model"`     // required for judge; recorded for nli
 	APIKey    string        `yaml:"api_key"`   // sent as a bearer token

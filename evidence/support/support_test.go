@@ -64,16 +64,21 @@ func TestContext(t *testing.T) {
 	rows := strings.Repeat("2024-01,100,90\n", 5000)
 	members := strings.Repeat(`{"id": 1, "note": "a, \"b\": c"}, `, 2000)
 	for source, want := range map[string]string{
-		"It is open. It is not «delinquent» today. It is old.":    "It is not delinquent today.",
-		"Name: Ann\r\nGross pay: $1«5,200».00\r\nNet pay: 9":      "Gross pay: $15,200.00",
-		"month,gross,net\nJan,1,2\nFeb,«3»,4\nMar,5,6":            "month,gross,net\nFeb,3,4",
-		"Payroll 2025\nmonth;gross\nJan;1,50\nFeb;«3,50»":         "Payroll 2025\nmonth;gross\nFeb;3,50",
-		"| a | b |\n|---|---|\n| x | 1 |\n| y | «2» |\n":          "| a | b |\n| y | 2 |",
-		"## Co-borrower\n\nAge: 40\nIncome: «4,100»\n":            "## Co-borrower\nIncome: 4,100",
-		"month,gross,net\n" + rows + "2025-02,«300»,200\n" + rows: "month,gross,net\n2025-02,300,200",
-		`{"a": {"name": "Mina", «"score": 664», "debt": 9}}`:      `{"a": {"name": "Mina", "score": 664}}`,
-		`[` + members + `{"bureau": {"score": «712»}}]`:           `{"bureau": {"score": 712}}`,
-		`{"text": "Name: Ann\nShe is not «employed».\nAge: 40"}`:  "She is not employed.",
+		"It is open. It is not «delinquent» today. It is old.":         "It is not delinquent today.",
+		"Name: Ann\r\nGross pay: $1«5,200».00\r\nNet pay: 9":           "Gross pay: $15,200.00",
+		"month,gross,net\nJan,1,2\nFeb,«3»,4\nMar,5,6":                 "month,gross,net\nFeb,3,4",
+		"Payroll 2025\nmonth;gross\nJan;1,50\nFeb;«3,50»":              "Payroll 2025\nmonth;gross\nFeb;3,50",
+		"| a | b |\n|---|---|\n| x | 1 |\n| y | «2» |\n":               "| a | b |\n| y | 2 |",
+		"month,gross,net\rJan,1,2\rFeb,«300»,400\r":                    "month,gross,net\nFeb,300,400",
+		"month,gross,net\n\nJan,100,200\n,,\n \nFeb,«300»,400\n":       "month,gross,net\nFeb,300,400",
+		"note,gross,net\n\"two\nlines\",«300»,400\n":                   "note,gross,net\n\"two\nlines\",300,400",
+		"month,gross,net\nJan,100,200\n\nShe earns «$5,200», he says.": "She earns $5,200, he says.",
+		"It\u00a0is\u00a0open.\u00a0It\u00a0is\u00a0not\n«late».":      "It\u00a0is\u00a0not\nlate.",
+		"## Co-borrower\n\nAge: 40\nIncome: «4,100»\n":                 "## Co-borrower\nIncome: 4,100",
+		"month,gross,net\n" + rows + "2025-02,«300»,200\n" + rows:      "month,gross,net\n2025-02,300,200",
+		`{"a": {"name": "Mina", «"score": 664», "debt": 9}}`:           `{"a": {"name": "Mina", "score": 664}}`,
+		`[` + members + `{"bureau": {"score": «712»}}]`:                `{"bureau": {"score": 712}}`,
+		`{"text": "Name: Ann\nShe is not «employed».\nAge: 40"}`:       "She is not employed.",
 	} {
 		if got := cite(source)[0].Context(); got != want {
 			t.Errorf("Context(%.80q) = %.200q, want %q", source, got, want)

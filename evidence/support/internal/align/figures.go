@@ -275,6 +275,8 @@ func (a *alignment) checkRival(t int, label set, match, rival *figure) {
 		a.doubt(splitLabel, c.Text, rival.Text)
 	case lost != 0:
 		a.doubt(sharedLabel, c.Text, rival.Text)
+	case bare && c.Kind == lex.Amount && rival.at < match.at && a.evidence.Facts[match.fact].Record == a.evidence.Facts[rival.fact].Record && label&a.material != 0 && !bounded && rival.Kind == lex.Amount && rival.Figure.Unit == match.Figure.Unit:
+		a.doubt(betterRival, c.Text, rival.Text) // in a row without a header, only the first amount is known
 	case c.Kind == lex.Date && foreign != nil && foreign.Kind == lex.Word && !foreign.Name && kept&a.material == 0:
 		a.doubt(otherDate, c.Text, foreign.Text)
 	case a.withTrait(vocab.Universal)&a.clauseOf(t) != 0 && rival.Figure.Unit == match.Figure.Unit && a.weight(kept&a.material) == 0 && c.Kind == lex.Amount:

@@ -27,6 +27,7 @@ func Records(text string) iter.Seq[Record] {
 	if isJSON(text) {
 		return jsonRecords(text)
 	}
+	text = withLineFeeds(text)
 	return func(yield func(Record) bool) {
 		heading, proseStart := "", 0
 		prose := func(upTo int) bool {

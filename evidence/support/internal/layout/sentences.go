@@ -66,10 +66,10 @@ func lastWord(s string) string {
 }
 
 func endsSentence(before, after string) bool {
-	if after != "" && after[0] != ' ' && after[0] != '\t' && after[0] != '\r' && after[0] != '\n' {
+	if first, _ := utf8.DecodeRuneInString(after); after != "" && !unicode.IsSpace(first) {
 		return false
 	}
-	next, _ := utf8.DecodeRuneInString(strings.TrimLeft(after, " \t"))
+	next, _ := utf8.DecodeRuneInString(strings.TrimLeft(after, " \t\u00a0"))
 	if unicode.IsLower(next) || next == ',' || next == ')' {
 		return false
 	}
@@ -97,9 +97,9 @@ var danglers = map[string]bool{
 // runsOn reports whether the sentence begun in before continues on the next line.
 func runsOn(before, after string) bool {
 	const lookAhead = 40
-	before = strings.TrimRight(before, " \r")
+	before = strings.TrimRight(strings.ReplaceAll(before[max(0, len(before)-2*lookAhead):], "\u00a0", " "), " \r")
 	line, _, _ := strings.Cut(after[:min(len(after), lookAhead)], "\n")
-	line = strings.TrimSpace(line)
+	line = strings.TrimSpace(strings.ReplaceAll(line, "\u00a0", " "))
 	if before == "" || line == "" || strings.ContainsAny(line[:1], "-*|#") {
 		return false
 	}

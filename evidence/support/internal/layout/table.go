@@ -2,6 +2,7 @@ package layout
 
 import (
 	"iter"
+	"slices"
 	"strings"
 )
 
@@ -34,10 +35,19 @@ const gap = "  "
 
 const (
 	maxLabelBytes = 80
+	maxCellBytes  = 1 << 10 // for a row of several lines
 	maxRowBytes   = 8 << 10
 )
 
 var delimiters = []string{"|", "\t", ";", ",", gap}
+
+// withLineFeeds lets a file whose lines end in a bare carriage return be read like any other. Offsets do not change.
+func withLineFeeds(text string) string {
+	if top := text[:min(len(text), maxRowBytes)]; strings.Contains(top, "\n") || !strings.Contains(top[:max(0, len(top)-1)], "\r") {
+		return text
+	}
+	return strings.ReplaceAll(text, "\r", "\n")
+}
 
 func lineEnd(text string, start int) int {
 	if i := strings.IndexByte(text[start:], '\n'); i >= 0 {
@@ -50,16 +60,21 @@ func lineEnd(text string, start int) int {
 func lines(text string) iter.Seq[line] {
 	return func(yield func(line) bool) {
 		var current *table
+		interrupted := false
 		for start := 0; start < len(text); {
 			l := line{start: start, end: lineEnd(text, start)}
+			if current != nil {
+				l.end = current.rowEnd(text, start)
+				if l.cells = current.row(text, l.start, l.end); interrupted && !current.resumes(l.cells) {
+					l.cells, l.end = nil, lineEnd(text, start)
+				}
+			}
 			start = l.end + 1
 			content := strings.TrimFunc(text[l.start:l.end], blank)
-			if current != nil {
-				l.cells = current.row(text, l.start, l.end)
-			}
+			interrupted = strings.Trim(content, ",;") == ""
 			switch {
-			case content == "":
-				l.role, current = blankLine, nil
+			case interrupted:
+				l.role = blankLine
 			case isRule(content):
 				l.role = headerLine
 			case l.cells != nil:
@@ -117,13 +132,16 @@ func tableAt(text string, start, end int) *table {
 	if ruled {
 		next = lineEnd(text, next) + 1
 	}
-	nextEnd := lineEnd(text, next)
+	for skipped := 0; skipped < 2 && lineEnd(text, next) < len(text) && strings.Trim(text[next:lineEnd(text, next)], ",; \r") == "" && !ruled; skipped++ {
+		next = lineEnd(text, next) + 1
+	}
 	for _, delimiter := range delimiters {
 		if !strings.Contains(text[start:end], delimiter) {
 			continue
 		}
 		t := &table{start, end, delimiter, split(text, start, end, delimiter)}
-		if len(t.header) < 2 || !ruled && !t.plausible(text[start:end], text[next:nextEnd]) {
+		nextEnd := t.rowEnd(text, next)
+		if len(t.header) < 2 || !ruled && next > end+1 && !t.resumes(t.row(text, next, nextEnd)) || !ruled && !t.plausible(text[start:end], text[next:nextEnd]) {
 			continue
 		}
 		if t.row(text, next, nextEnd) != nil {
@@ -163,6 +181,30 @@ func labelsItself(line string) (labelled bool) {
 		}
 	}
 	return labelled
+}
+
+// resumes reports whether cells after an empty line are still a row of the table, and neither prose nor a new header.
+func (t *table) resumes(cells []Cell) bool {
+	return t.delimiter != gap && len(cells) > 2 && slices.ContainsFunc(cells, func(c Cell) bool { return !strings.Contains(c.Text, " ") && holdsValue(c.Text) }) &&
+		!strings.HasSuffix(cells[len(cells)-1].Text, ".")
+}
+
+// rowEnd returns the end of the row at start. In CSV, a quoted cell may hold line breaks.
+func (t *table) rowEnd(text string, start int) int {
+	first := lineEnd(text, start)
+	if t.delimiter != "," && t.delimiter != ";" {
+		return first
+	}
+	for end, quotes := first, strings.Count(text[start:first], `"`); end-start < maxCellBytes; {
+		if quotes%2 == 0 {
+			return end
+		} else if end == len(text) {
+			break
+		}
+		next := lineEnd(text[:min(len(text), end+maxCellBytes)], end+1)
+		end, quotes = next, quotes+strings.Count(text[end:next], `"`)
+	}
+	return first
 }
 
 // row returns the line's cells with their column labels, or nil if it is no row of the table.

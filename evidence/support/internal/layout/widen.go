@@ -25,6 +25,7 @@ func Widen(text string, start, end int) Excerpt {
 			return e
 		}
 	}
+	text = withLineFeeds(text)
 	from := max(0, start-reach)
 	if i := strings.IndexByte(text[from:start], '\n'); from > 0 && i >= 0 {
 		from += i + 1

@@ -1,0 +1,60 @@
+package assessor
+
+import (
+	"context"
+	"slices"
+
+	"countersign/engine"
+	"countersign/engine/ledger"
+	"countersign/evidence"
+	"countersign/evidence/history"
+)
+
+// assess judges every cited claim of an answer, and records the verdicts together.
+func (w *worker) assess(ctx context.Context, j *job) error {
+	view := w.engine.Ledger().View(ctx)
+	matter, answer := w.awaiting(view, j.answer)
+	if answer == nil {
+		return view.Err()
+	}
+	texts, from := w.engine.TextsOf(view, matter.Run(answer.Run)), 0
+	if len(j.items) > 0 {
+		from = j.items[len(j.items)-1].Claim + 1
+	}
+	for i := from; i < len(answer.Claims); i++ {
+		passages, err := texts.Passages(answer.Citations(i))
+		if err != nil {
+			return err
+		}
+		if len(passages) == 0 || answer.Claims[i].Formula != "" {
+			continue
+		}
+		finding, err := w.evaluator.Assess(ctx, answer.Claims[i].Text, passages)
+		if err != nil {
+			return err
+		}
+		j.items = append(j.items, evidence.Assessment{
+			Claim: i, Evaluator: w.evaluator.Name(), Version: w.evaluator.Version(), Config: w.evaluator.Config(),
+			Verdict: finding.Verdict, Reason: finding.Reason,
+		})
+	}
+	// Meanwhile another replica may have recorded its verdicts, or the case may have been erased.
+	view = w.engine.Ledger().View(ctx)
+	if _, answer = w.awaiting(view, j.answer); answer == nil {
+		return view.Err()
+	}
+	_, err := w.engine.AddAssessments(ctx, engine.Service("assessor"), &evidence.Assessments{Answer: j.answer, Items: j.items})
+	return err
+}
+
+// awaiting returns an answer with its case, or nils if it no longer awaits the evaluator.
+func (w *worker) awaiting(view *ledger.View, id evidence.ID) (*history.Case, *history.Answer) {
+	matter := view.Stream(id.Stream()).Case
+	if matter == nil || matter.Answer(id) == nil {
+		return nil, nil
+	}
+	if _, awaited := matter.Answer(id).Verdicts(); !slices.Contains(awaited, w.evaluator.Name()) {
+		return nil, nil
+	}
+	return matter, matter.Answer(id)
+}
