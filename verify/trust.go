@@ -54,9 +54,13 @@ func ReadTrust(r io.Reader) (t Trust, err error) {
 		return t, errors.New("it is over 1 MiB, so it is neither a trust file nor a log key")
 	}
 	file = bytes.TrimSpace(file)
-	if !bytes.HasPrefix(file, []byte("{")) {
-		t.LogKey = string(file)
-		return t, checkLogKey(t.LogKey)
+	switch start := bytes.IndexByte(file, '{'); {
+	case len(file) == 0:
+		return t, errors.New("it is empty, so it is neither a trust file nor a log key")
+	case start != 0 && (start < 0 || checkLogKey(string(file)) == nil):
+		return Trust{LogKey: string(file)}, checkLogKey(string(file))
+	case start > 0:
+		return t, errors.New("a trust file is one JSON object: remove the text before its first brace")
 	}
 	// A misspelt member would silently drop a demand.
 	if err := json.Unmarshal(file, &t, json.RejectUnknownMembers(true)); err != nil {

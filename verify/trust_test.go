@@ -30,7 +30,8 @@ func TestReadTrust(t *testing.T) {
 		}
 	}
 	for file, want := range map[string]string{
-		"":                                               "not a log key",
+		"```json\n{}\n```":                               "before its first brace",
+		"":                                               "it is empty",
 		key[:len(key)-4]:                                 "not a log key",
 		"PRIVATE+KEY+log+1+secret":                       "private key",
 		strings.Repeat(" ", 1<<20) + key:                 "over 1 MiB",
