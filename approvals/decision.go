@@ -49,7 +49,7 @@ func Decide(w history.World, c *history.Case, p *history.Proposal, s *evidence.S
 	}
 	q := Tally(w, c, p)
 	if s.Edit == nil {
-		err = q.join(p, person)
+		err = q.approve(p, person)
 	} else if unruled(Flags(w, c, p.Proposal), s) == 0 {
 		_ = q.join(p, person) // new terms may need roles that their editor lacks
 	}

@@ -37,6 +37,9 @@ func staleness(w history.World, c *history.Case, p *history.Proposal) string {
 	if n := len(c.Documents); n > 0 && c.Documents[n-1].Index > p.Index && !p.Requirement.StaleCited {
 		return "a document of the case was added or changed"
 	}
+	if agentRevoked(w, c, p) {
+		return "its agent's key was revoked"
+	}
 	pol, err := PolicyInForce(w)
 	if err != nil || !SameDemands(p.Requirement, Require(pol, c, p.Proposal)) {
 		return "the policy now requires something else for it"
@@ -52,6 +55,20 @@ func staleness(w history.World, c *history.Case, p *history.Proposal) string {
 		return "a signature no longer counts: a role or passkey was withdrawn, or a claim was flagged since"
 	}
 	return ""
+}
+
+// agentRevoked keeps an executor from carrying out what a stolen key proposed.
+// After an edit, the key is the one behind the proposal that was edited.
+func agentRevoked(w history.World, c *history.Case, p *history.Proposal) bool {
+	for p.Actor.Kind != evidence.ByKey {
+		edited := c.Proposal(p.Supersedes)
+		if edited == nil || edited.Index >= p.Index {
+			return false
+		}
+		p = edited
+	}
+	key := w.Stream(p.Actor.Stream).Key
+	return key != nil && key.Revoked != nil
 }
 
 // citedChange says how a source that the proposal cites has changed, if one has.

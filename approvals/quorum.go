@@ -94,6 +94,16 @@ func (q *Quorum) join(p *history.Proposal, person *history.Person) error {
 	return nil
 }
 
+// approve is join for a new approval. A pending proposal's seats can all be full,
+// when a signer who was replaced has got their role back. Anyone with a say can
+// then complete it, or else nobody could.
+func (q *Quorum) approve(p *history.Proposal, person *history.Person) error {
+	if p.Status == evidence.Pending && q.Met() {
+		return MayDecide(p, person)
+	}
+	return q.join(p, person)
+}
+
 // Tally seats those of a proposal's approvals that count now: the person still
 // holds the role and the passkey, and ruled on every claim that is flagged.
 func Tally(w history.World, c *history.Case, p *history.Proposal) *Quorum {
@@ -114,7 +124,7 @@ func Tally(w history.World, c *history.Case, p *history.Proposal) *Quorum {
 
 // MayApprove says why a person's approval would not count, or returns nil.
 func MayApprove(w history.World, c *history.Case, p *history.Proposal, person *history.Person) error {
-	return Tally(w, c, p).join(p, person)
+	return Tally(w, c, p).approve(p, person)
 }
 
 // MayDecide says why a person has no say in a proposal, or returns nil.
