@@ -63,9 +63,9 @@ type body struct {
 	Content cbor.RawMessage
 }
 
-func (b body) digest(content Digest) Digest {
-	b.Content = append([]byte{0x58, byte(len(content))}, content[:]...) // as a byte string
-	return OfBody.Sum(Encode(&b))
+// digest takes the body's encoding, and the digest of the content that ends it.
+func (b *body) digest(raw []byte, content Digest) Digest {
+	return OfBody.Sum(raw[:len(raw)-len(b.Content)], []byte{0x58, byte(len(content))}, content[:]) // as a byte string
 }
 
 // A Record is a header and, unless it was erased, a body. It is immutable.
@@ -113,12 +113,13 @@ func (d *Draft) Size() int { return len(d.encoded) }
 // Head if the stream is new).
 func (d *Draft) Seal(index int64, at Time, after Head, relies []Head) *Record {
 	b := body{Salt: d.salt, Actor: d.Actor, Relies: relies, Content: d.encoded}
+	rawBody := Encode(&b)
 	r := &Record{
 		Header: Header{
 			Format: FormatVersion, Index: index, Time: at, Kind: d.Content.Kind(),
-			Stream: d.Stream, Previous: after.Digest, Body: b.digest(d.ContentDigest),
+			Stream: d.Stream, Previous: after.Digest, Body: b.digest(rawBody, d.ContentDigest),
 		},
-		Actor: d.Actor, Relies: relies, Content: d.Content, ContentDigest: d.ContentDigest, RawBody: Encode(&b),
+		Actor: d.Actor, Relies: relies, Content: d.Content, ContentDigest: d.ContentDigest, RawBody: rawBody,
 	}
 	if after != (Head{}) {
 		r.Position = after.Position + 1
@@ -136,7 +137,7 @@ var ErrBodyDigest = errors.New("the body does not match its header")
 // the body is at fault it returns what it could read along with the error.
 func ParseRecord(rawHeader, rawBody []byte) (*Record, error) {
 	r := &Record{RawHeader: rawHeader, RawBody: rawBody, Digest: OfHeader.Sum(rawHeader)}
-	if err := Decode(rawHeader, &r.Header); err != nil {
+	if err := r.Header.decode(rawHeader); err != nil {
 		return nil, fmt.Errorf("unreadable header: %w", err)
 	}
 	if r.Format != FormatVersion {
@@ -146,7 +147,7 @@ func ParseRecord(rawHeader, rawBody []byte) (*Record, error) {
 		return r, nil
 	}
 	var b body
-	if err := Decode(rawBody, &b); err != nil {
+	if err := b.decode(rawBody); err != nil {
 		return r, fmt.Errorf("unreadable body: %w", err)
 	}
 	newContent, known := contentTypes[r.Kind]
@@ -158,7 +159,7 @@ func ParseRecord(rawHeader, rawBody []byte) (*Record, error) {
 		return r, fmt.Errorf("unreadable %s: %w", r.Kind, err)
 	}
 	r.Actor, r.Relies, r.Content, r.ContentDigest = b.Actor, b.Relies, content, OfContent.Sum(b.Content)
-	if b.digest(r.ContentDigest) != r.Body {
+	if b.digest(rawBody, r.ContentDigest) != r.Body {
 		return r, ErrBodyDigest
 	}
 	return r, nil

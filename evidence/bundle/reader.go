@@ -6,6 +6,7 @@ import (
 	"io"
 
 	"countersign/evidence"
+	"countersign/evidence/internal/cursor"
 )
 
 // A Reader gives the items of a bundle without holding them in memory.
@@ -150,11 +151,11 @@ type scanner struct {
 
 func (s *scanner) next(limit int) extent {
 	n, _ := s.file.ReadAt(s.head[:min(int64(len(s.head)), s.size-s.offset)], s.offset) // a short read fails below
-	c := cursor{rest: s.head[:n]}
-	size := c.expect(byteString)
-	start := s.offset + int64(n-len(c.rest))
+	c := cursor.Cursor{Rest: s.head[:n]}
+	size := c.Expect(cursor.ByteString)
+	start := s.offset + int64(n-len(c.Rest))
 	switch {
-	case n == len(s.head) && (c.broken || size < minItem):
+	case n == len(s.head) && (c.Broken || size < minItem):
 		s.err = fmt.Errorf("byte %d: no item starts here", s.offset)
 	case size > uint64(limit):
 		s.err = fmt.Errorf("byte %d: an item has more than %d bytes", s.offset, limit)

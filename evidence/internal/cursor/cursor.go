@@ -1,0 +1,88 @@
+// Package cursor reads the fixed frames around records, which are on every hot
+// path: deterministic CBOR, without reflection and without copying.
+package cursor
+
+import (
+	"math"
+	"unicode/utf8"
+)
+
+// The CBOR major types that frames use.
+const (
+	Unsigned   = 0
+	Negative   = 1
+	ByteString = 2
+	TextString = 3
+	Array      = 4
+)
+
+// A Cursor reads from Rest. After anything unexpected it is Broken for good.
+type Cursor struct {
+	Rest   []byte
+	Broken bool
+}
+
+// Require breaks the cursor unless a condition holds.
+func (c *Cursor) Require(holds bool) { c.Broken = c.Broken || !holds }
+
+// Take reads n bytes.
+func (c *Cursor) Take(n uint64) (taken []byte) {
+	if c.Require(n <= uint64(len(c.Rest))); !c.Broken {
+		taken, c.Rest = c.Rest[:n:n], c.Rest[n:]
+	}
+	return taken
+}
+
+// Head reads a head in its shortest form.
+func (c *Cursor) Head() (major byte, argument uint64) {
+	first := c.Take(1)
+	if c.Broken {
+		return 0, 0
+	}
+	major, info := first[0]>>5, first[0]&0x1f
+	if info < 24 {
+		return major, uint64(info)
+	}
+	width := uint64(1) << (info - 24)
+	for _, b := range c.Take(width) {
+		argument = argument<<8 | uint64(b)
+	}
+	c.Require(width <= 8 && argument >= 24 && argument>>(4*width) != 0)
+	return major, argument
+}
+
+// Expect reads a head of one major type, and returns its argument.
+func (c *Cursor) Expect(major byte) uint64 {
+	found, argument := c.Head()
+	c.Require(found == major)
+	return argument
+}
+
+// Tuple reads the head of an array of exactly n elements.
+func (c *Cursor) Tuple(n uint64) { c.Require(c.Expect(Array) == n) }
+
+// Int reads an integer.
+func (c *Cursor) Int() int64 {
+	major, argument := c.Head()
+	if c.Require(major <= Negative && argument <= math.MaxInt64); major == Negative {
+		return ^int64(argument)
+	}
+	return int64(argument)
+}
+
+// Bytes reads a byte string.
+func (c *Cursor) Bytes() []byte { return c.Take(c.Expect(ByteString)) }
+
+// Fill reads a byte string of exactly the length of into.
+func (c *Cursor) Fill(into []byte) {
+	data := c.Bytes()
+	c.Require(len(data) == len(into))
+	copy(into, data)
+}
+
+// Text reads a text string.
+func (c *Cursor) Text() string {
+	text := c.Take(c.Expect(TextString))
+	c.Require(utf8.Valid(text))
+	return string(text)
+}
