@@ -42,7 +42,7 @@ func (e *Engine) CheckAnswer(ctx context.Context, c Caller, r *api.AnswerRequest
 			return err
 		}
 		matter := tx.Stream(id.Stream()).Case
-		reply, err = e.answerReply(tx, matter, matter.Answer(id), r.Unit)
+		reply, err = e.answerReply(tx, matter, withoutModels(matter.Answer(id)), r.Unit)
 		return err
 	})
 	if err != nil {

@@ -12,21 +12,29 @@ import (
 	"countersign/evidence/support"
 )
 
-// GetAnswer returns an answer with its assessments so far.
-func (e *Engine) GetAnswer(ctx context.Context, c Caller, r *api.AnswerQuery) (*api.Answer, error) {
-	v, err := e.query(ctx, c, api.GetAnswer.Roles)
-	if err != nil {
-		return nil, err
-	}
+// GetAnswer returns an answer with its assessments, once it awaits no evaluator
+// or the wait is over.
+func (e *Engine) GetAnswer(ctx context.Context, c Caller, r *api.AnswerQuery) (reply *api.Answer, err error) {
 	if !r.Unit.Valid() {
 		return nil, invalid("unit", "must be codepoint, byte or utf16")
 	}
-	matter := cmp.Or(v.Stream(idOf(r.ID).Stream()).Case, &history.Case{})
-	answer := matter.Answer(idOf(r.ID))
-	if answer == nil || !c.seesRun(v, matter.Run(answer.Run)) {
-		return nil, missing(v, "answer", r.ID)
-	}
-	return e.answerReply(v, matter, answer, r.Unit)
+	err = e.await(ctx, r.Wait, idOf(r.ID).Stream(), func(last bool) (bool, error) {
+		v, err := e.query(ctx, c, api.GetAnswer.Roles)
+		if err != nil {
+			return false, err
+		}
+		matter := cmp.Or(v.Stream(idOf(r.ID).Stream()).Case, &history.Case{})
+		answer := matter.Answer(idOf(r.ID))
+		if answer == nil || !c.seesRun(v, matter.Run(answer.Run)) {
+			return false, missing(v, "answer", r.ID)
+		}
+		if _, awaiting := answer.Verdicts(); len(awaiting) > 0 && !last {
+			return false, nil
+		}
+		reply, err = e.answerReply(v, matter, answer, r.Unit)
+		return true, err
+	})
+	return reply, err
 }
 
 // answerAsOf leaves out the assessments that came after a log index.
@@ -46,7 +54,7 @@ func (e *Engine) answerReply(r Reader, matter *history.Case, a *history.Answer, 
 	if a.Final {
 		reply.Outcome = outcomeReply(run.Outcome)
 	}
-	verdicts, awaiting := a.Verdicts()
+	supports := Supports(matter, a)
 	for i, receipt := range a.Receipts {
 		words, err := texts.wordsOf(receipt.Anchor.Event)
 		if err != nil {
@@ -55,7 +63,7 @@ func (e *Engine) answerReply(r Reader, matter *history.Case, a *history.Answer, 
 		claim, place := a.Claims[i], passageOf(words, receipt.Anchor.Span, unit)
 		reply.Claims[i] = api.Claim{
 			ID: evidence.ClaimRef{Answer: a.ID, Claim: i}.String(), Text: claim.Text, Event: receipt.Anchor.Event, Start: place.Start, End: place.End,
-			Name: claim.Name, Value: claim.Value, Formula: claim.Formula, Receipt: receipt.Joint, Support: SupportOf(verdicts[i], awaiting),
+			Name: claim.Name, Value: claim.Value, Formula: claim.Formula, Receipt: receipt.Joint, Support: supports[i],
 		}
 		for _, citation := range receipt.Citations {
 			text, err := texts.Cited(citation)

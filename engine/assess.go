@@ -91,7 +91,7 @@ func calculate(claim *evidence.Claim, inputOf func(evidence.ClaimRef) (*evidence
 	}
 	finding := support.Calculate(claim.Formula, string(claim.Value), claim.Text, values)
 	if finding.Verdict == support.Supported && doubted != "" {
-		return support.Finding{Verdict: support.Incomplete, Reason: fmt.Sprintf("the arithmetic holds, but its input %s is not supported", doubted)}
+		return support.Finding{Verdict: support.Incomplete, Reason: doubtedInput(doubted)}
 	}
 	return finding
 }
@@ -106,6 +106,52 @@ func worstOf(assessments []evidence.Assessment) (worst *evidence.Assessment) {
 		}
 	}
 	return worst
+}
+
+// withoutModels lets the guard decide an answer that no model will ever see.
+func withoutModels(a *history.Answer) *history.Answer {
+	checked := *a
+	checked.Assessments = nil
+	for _, entry := range a.Assessments {
+		items := slices.Clone(entry.Content.Items)
+		for i := range items {
+			items[i].Advisory = items[i].Advisory && items[i].Evaluator != EvaluatorGuard
+		}
+		checked.Assessments = append(checked.Assessments, history.Entry[evidence.Assessments]{Content: &evidence.Assessments{Items: items}})
+	}
+	return &checked
+}
+
+// Supports sums up each claim of an answer. A calculation counts as supported
+// only while its inputs do, whatever they were when it was made.
+func Supports(matter *history.Case, a *history.Answer) []api.Support {
+	known := map[evidence.ID][]api.Support{}
+	var of func(*history.Answer) []api.Support
+	of = func(a *history.Answer) []api.Support {
+		if sums, done := known[a.ID]; done {
+			return sums
+		}
+		verdicts, awaiting := a.Verdicts()
+		sums := make([]api.Support, len(verdicts))
+		for i := range sums {
+			sums[i] = SupportOf(verdicts[i], awaiting)
+		}
+		known[a.ID] = sums
+		for i, claim := range a.Claims {
+			for _, ref := range claim.Inputs {
+				from, input := matter.Claim(ref)
+				if sums[i].Verdict == support.Supported && of(from)[ref.Claim].Verdict != support.Supported {
+					sums[i].Verdict, sums[i].Reason = support.Incomplete, doubtedInput(input.Name)
+				}
+			}
+		}
+		return sums
+	}
+	return of(a)
+}
+
+func doubtedInput(name string) string {
+	return fmt.Sprintf("the arithmetic holds, but its input %s is not supported", name)
 }
 
 // SupportOf sums up a claim's assessments, as history.Answer.Verdicts gives them.

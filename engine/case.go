@@ -9,6 +9,7 @@ import (
 	"countersign/engine/api"
 	"countersign/engine/ledger"
 	"countersign/evidence"
+	"countersign/evidence/exactjson"
 	"countersign/evidence/history"
 )
 
@@ -87,6 +88,13 @@ func amend(details *evidence.Case, r *api.CaseRequest) error {
 	if r.Due != nil {
 		details.Due = *r.Due
 	}
+	if len(r.Attributes) > api.MaxAttributeBytes {
+		return tooLarge("/attributes", api.MaxAttributeBytes, "bytes")
+	}
+	// Each value is a row of the search index, which the one writer fills.
+	if len(exactjson.Leaves(string(r.Attributes))) > api.MaxAttributes {
+		return tooLarge("/attributes", api.MaxAttributes, "values")
+	}
 	details.Attributes = cmp.Or(present(r.Attributes), details.Attributes)
 	return cmp.Or(
 		checkName("the case's id", r.ID), checkLine("/title", details.Title), checkNames("/subjects", r.Subjects),
@@ -98,13 +106,15 @@ func caseReply(c *evidence.Case) *api.Case {
 	return &api.Case{ID: c.Name, Title: c.Title, Subjects: c.Subjects, Attributes: c.Attributes, Due: c.Due, Agents: c.Agents}
 }
 
-// findCase returns the stream of a case that the caller may see, by its name or
-// else by its stream's id. An erased case has no Case.
+// findCase returns the stream of a case that the caller may see, by its stream's
+// id or else by its name. An erased case has no Case.
 func (e *Engine) findCase(v *ledger.View, c Caller, name string) (*history.Stream, error) {
-	s := v.Stream(e.CaseStream(name))
-	if id, err := evidence.ParseStreamID(name); err == nil && s.Length == 0 {
-		s = v.Stream(id)
+	// The id comes first, or an agent could capture it by naming a case after it.
+	id, err := evidence.ParseStreamID(name)
+	if err != nil || v.Stream(id).Length == 0 {
+		id = e.CaseStream(name)
 	}
+	s := v.Stream(id)
 	if !c.SeesCase(v, s) {
 		return nil, missing(v, "case", name)
 	}

@@ -129,6 +129,9 @@ func (e *Engine) writeKey(ctx context.Context, c Caller, roles []string, command
 	if key == nil {
 		return nil, done.view.Err()
 	}
+	if key.Revoked != nil {
+		e.noteSharedChange()
+	}
 	reply := keyReply(key)
 	if reply.Written = done.written; !done.Replayed {
 		reply.Token = token

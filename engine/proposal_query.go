@@ -2,9 +2,9 @@ package engine
 
 import (
 	"context"
-	"strconv"
-	"time"
+	"slices"
 
+	"countersign/approvals"
 	"countersign/engine/api"
 	"countersign/engine/ledger"
 	"countersign/engine/store"
@@ -44,67 +44,25 @@ func (e *Engine) reading(v *ledger.View, c Caller, id string) (*Reading, error) 
 	return &Reading{v, matter, p}, v.Err()
 }
 
-// MaxWait is the longest that one request waits. A longer wait is cut to it.
-const MaxWait = 5 * time.Minute
-
-func parseWait(text string) (time.Duration, error) {
-	if _, err := strconv.Atoi(text); err == nil || text == "" {
-		text = "0" + text + "s"
-	}
-	wait, err := time.ParseDuration(text)
-	if err != nil || wait < 0 {
-		return 0, invalid("wait", "must be a duration, such as 30s")
-	}
-	return min(wait, MaxWait), nil
-}
-
 // GetProposal returns a proposal, once it has changed or the wait is over.
-func (e *Engine) GetProposal(ctx context.Context, c Caller, r *api.ProposalQuery) (*api.Proposal, error) {
-	wait, err := parseWait(r.Wait)
-	if err != nil {
-		return nil, err
-	}
-	waiting, cancel := context.WithTimeout(ctx, wait)
-	defer cancel()
-	for {
-		grown, stop := e.Watch(idOf(r.ID).Stream())
+func (e *Engine) GetProposal(ctx context.Context, c Caller, r *api.ProposalQuery) (reply *api.Proposal, err error) {
+	err = e.await(ctx, r.Wait, idOf(r.ID).Stream(), func(last bool) (bool, error) {
 		read, err := e.ReadProposal(ctx, c, r.ID)
 		if err != nil {
-			stop()
-			return nil, err
+			return false, err
 		}
 		p := read.Proposal
-		changed := r.After == nil && p.Status != evidence.Pending || r.After != nil && p.Revision > *r.After
-		if changed || waiting.Err() != nil || e.isDraining() {
-			stop()
-			return e.proposalReply(read.View, c, read.Case, p), read.View.Err()
+		if changed := r.After == nil && p.Status != evidence.Pending || r.After != nil && p.Revision > *r.After; !changed && !last {
+			return false, nil
 		}
-		select {
-		case <-grown: // Maintain records what time alone changes, which ends the wait too
-		case <-waiting.Done():
-		case <-e.draining:
-		}
-		stop()
-	}
-}
-
-// Drain ends every wait, now and from now on, so that the service can stop.
-func (e *Engine) Drain() { e.drain() }
-
-// Draining is closed once Drain has been called.
-func (e *Engine) Draining() <-chan struct{} { return e.draining }
-
-func (e *Engine) isDraining() bool {
-	select {
-	case <-e.draining:
-		return true
-	default:
-		return false
-	}
+		reply = e.proposalReply(read.View, c, read.Case, p)
+		return true, read.View.Err()
+	})
+	return reply, err
 }
 
 // Inbox lists the proposals that a filter selects among those that the caller
-// may see. For a person who is no auditor, those need one of their roles.
+// may see. A filter that names no Seats gets those that concern a person.
 func (e *Engine) Inbox(ctx context.Context, c Caller, filter store.ProposalFilter, page api.Page) (*api.List[Reading], error) {
 	v, err := e.query(ctx, c, anyone)
 	if err != nil {
@@ -113,7 +71,7 @@ func (e *Engine) Inbox(ctx context.Context, c Caller, filter store.ProposalFilte
 	if everything := c.has(v, evidence.RoleAuditor); c.Kind == evidence.ByKey && !everything {
 		filter.Agent = c.Name
 	} else if !everything && filter.Seats == nil {
-		filter.Seats = SeatsOf(v.Stream(c.Stream).Person)
+		widen(&filter, v, v.Stream(c.Stream).Person)
 	}
 	fetch := func(after store.Cursor, limit int) ([]store.Listed, error) {
 		return e.store.Proposals(ctx, filter, after, limit)
@@ -125,6 +83,18 @@ func (e *Engine) Inbox(ctx context.Context, c Caller, filter store.ProposalFilte
 		}
 		return *read, true
 	})
+}
+
+// widen has a filter select the proposals that concern a person.
+func widen(f *store.ProposalFilter, w history.World, person *history.Person) {
+	f.Seats, f.OrUnknown = SeatsOf(person), person.HasRole(evidence.RoleAdmin)
+	if pol, err := approvals.PolicyInForce(w); err == nil {
+		for _, action := range pol.Actions() {
+			if slices.ContainsFunc(action.Roles(), person.HasRole) {
+				f.OrSettled = append(f.OrSettled, action.Name)
+			}
+		}
+	}
 }
 
 // SeatsOf returns the Seats of a filter for the proposals that need a person.

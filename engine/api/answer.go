@@ -96,6 +96,7 @@ type Support struct {
 // AnswerQuery asks for an answer.
 type AnswerQuery struct {
 	ID   string     `json:"-" path:"id"`
+	Wait string     `json:"-" query:"wait" jsonschema:"How long to wait for model evaluators, such as 30s; at most 5m."`
 	Unit quote.Unit `json:"-" query:"unit"`
 }
 

@@ -9,6 +9,12 @@ var (
 	ExportCase = Query[ExportRequest, File]("exportCase", "GET", "/v1/cases/{id}/bundle", "Export a case's bundle, and log that", evidence.RoleAuditor)
 )
 
+// The limits of a case's attributes.
+const (
+	MaxAttributes     = 2_000
+	MaxAttributeBytes = 256 << 10
+)
+
 // CaseRequest sets a case's details. A member that is left out keeps its value.
 type CaseRequest struct {
 	ID         string         `json:"-" path:"id"`

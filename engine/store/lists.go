@@ -78,6 +78,10 @@ type ProposalFilter struct {
 	Flagged bool
 	// Seats, if not nil, keeps proposals that need one of these roles or people.
 	Seats []string
+	// OrSettled adds those of these actions, or for "*" of any, that the policy
+	// settled alone, and OrUnknown those whose result is unknown.
+	OrSettled []string
+	OrUnknown bool
 	// NotSignedBy leaves out those that this person has decided.
 	NotSignedBy evidence.StreamID
 	// ByDue puts the soonest due first, in place of the newest.
@@ -102,7 +106,7 @@ func (s *Store) Proposals(ctx context.Context, f ProposalFilter, after Cursor, l
 		q.where("flagged = 1")
 	}
 	if f.Seats != nil {
-		q.hasLine("seats", f.Seats)
+		q.concerning(f)
 	}
 	if !f.NotSignedBy.IsZero() {
 		q.where("signers NOT LIKE ?", "%"+f.NotSignedBy.String()+"%")
@@ -116,6 +120,18 @@ func (s *Store) Proposals(ctx context.Context, f ProposalFilter, after Cursor, l
 		q.where("(due, idx) > (?, ?)", after.Due, after.Index)
 	}
 	return s.list(ctx, "id, due, idx FROM proposals", q, order, limit)
+}
+
+func (q *query) concerning(f ProposalFilter) {
+	var either query
+	either.hasLine("seats", f.Seats)
+	for _, action := range f.OrSettled {
+		either.where("seats = ? AND ? IN (action, '*')", lines(nil), action)
+	}
+	if f.OrUnknown {
+		either.where("status = ?", string(evidence.Unknown))
+	}
+	q.where("("+strings.Join(either.conditions, " OR ")+")", either.args...)
 }
 
 // Overdue lists proposals whose deadline has passed.
