@@ -1,7 +1,7 @@
 // Lets the person choose between a real passkey and the demo's software one.
-const assets = new URL(".", document.querySelector("script[src$='/console.js']").src);
-const { authenticator, askBrowser, submit } = await import(new URL("passkey.js", assets));
-const { request } = await import(new URL("page.js", assets));
+// The server puts the address of the console's scripts in place of ASSETS.
+import { request } from "ASSETS/page.js";
+import { authenticator, askBrowser, submit } from "ASSETS/passkey.js";
 
 const post = (path, fields) => request(path, { method: "POST", body: new URLSearchParams(fields) });
 

@@ -1,16 +1,19 @@
 package demo
 
 import (
-	"embed"
+	_ "embed" // for the script
+	"io"
 	"net/http"
+	"strings"
 
 	"github.com/go-chi/chi/v5"
 
+	"countersign/console/ui"
 	"countersign/internal/signer"
 )
 
 //go:embed demo.js
-var script embed.FS
+var script string
 
 const maxFormBytes = 64 << 10
 
@@ -22,7 +25,10 @@ type passkeys struct {
 }
 
 func (p *passkeys) mount(router chi.Router) {
-	router.Handle("/demo/demo.js", http.StripPrefix("/demo", http.FileServerFS(script)))
+	router.Get("/demo/demo.js", func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "text/javascript; charset=utf-8")
+		_, _ = io.WriteString(w, strings.ReplaceAll(script, `"ASSETS/`, `"`+ui.Asset("js/"))) // fails only if the browser has gone
+	})
 	router.With(p.fromOwnPages).Post("/demo/passkey/signature", p.sign)
 	router.With(p.fromOwnPages).Post("/demo/passkey/activation", p.activate)
 }

@@ -1,8 +1,9 @@
 // Forms with data-submit post in the background. Attributes:
 //   data-with="ID"     also sends that form's fields, once they are valid
 //   data-preview="URL" posts there on each change, and shows the reply in [data-previewed]
+//   data-stay="TEXT"   says that, and leaves the live page as it is, with what was typed elsewhere
 // A form with data-filter submits itself when a choice changes.
-import { fill } from "./page.js";
+import { fill, toast } from "./page.js";
 import { submit } from "./passkey.js";
 
 function fieldsOf(form, submitter) {
@@ -19,6 +20,13 @@ function go(address) {
   location.reload();
 }
 
+function stay(form) {
+  form.ariaBusy = null;
+  form.reset();
+  form.closest("dialog")?.close();
+  toast(form.dataset.stay);
+}
+
 document.addEventListener("submit", async (event) => {
   const form = event.target;
   if (!("submit" in form.dataset)) return;
@@ -31,7 +39,9 @@ document.addEventListener("submit", async (event) => {
     // Nothing is signed before its preview is on the page.
     if (form.dataset.preview) await preview(form);
     // A field may be named "action", which hides form.action.
-    go(await submit(form.getAttribute("action"), fieldsOf(form, event.submitter)));
+    const address = await submit(form.getAttribute("action"), fieldsOf(form, event.submitter));
+    if (form.dataset.stay) stay(form);
+    else go(address);
   } catch (error) {
     form.ariaBusy = null;
     alert.textContent = error.message;
