@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"os"
+	"runtime"
 	"runtime/debug"
 	"time"
 
@@ -41,8 +42,8 @@ func addInspectionFlags(cmd *cobra.Command) *inspectionFlags {
 func (f *inspectionFlags) begin() app.Inspection {
 	// An audit keeps little and allocates much, so by default it would spend half
 	// of its time collecting garbage.
-	debug.SetGCPercent(800)
-	debug.SetMemoryLimit(200 << 20)
+	debug.SetGCPercent(400)
+	debug.SetMemoryLimit(int64(128+32*runtime.GOMAXPROCS(0)) << 20)
 	shown := time.Now()
 	return app.Inspection{LogKey: f.key, Progress: func(done, total int64) {
 		if time.Since(shown) >= 2*time.Second {

@@ -112,11 +112,12 @@ func (s *Store) Proposals(ctx context.Context, f ProposalFilter, after Cursor, l
 		q.where("signers NOT LIKE ?", "%"+f.NotSignedBy.String()+"%")
 	}
 	order := "due, idx"
-	if !f.ByDue {
+	switch {
+	case !f.ByDue:
 		order = q.newestFirst(after)
-	} else if after.Index == 0 {
+	case after.Index == 0:
 		q.where("idx > 0")
-	} else {
+	default:
 		q.where("(due, idx) > (?, ?)", after.Due, after.Index)
 	}
 	return s.list(ctx, "id, due, idx FROM proposals", q, order, limit)
