@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"countersign/evidence/bundle"
 	"countersign/evidence/visible"
 	"countersign/verify"
 )
@@ -42,28 +43,39 @@ func New(name string, exit func(code int)) *cobra.Command {
 	flags.StringVar(&o.extract, "extract", "", "write the documents of verified bundles into this `FOLDER`")
 	flags.BoolVar(&o.json, "json", false, "print a line of JSON for each bundle")
 
-	refuse := func(cmd *cobra.Command, err error) error {
+	refuse := func(err error) {
 		cmd.PrintErrf("%s: %s\n", cmd.CommandPath(), visible.Line(err.Error()))
 		exit(exitUsage)
-		return nil
 	}
-	cmd.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error { return refuse(cmd, fmt.Errorf("%w; see --help", err)) })
-	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
-		if len(paths) == 0 {
-			return refuse(cmd, errors.New("name a bundle, an archive or a folder; see --help"))
-		}
-		// An unset shell variable must not quietly drop what was to be demanded.
-		for _, flag := range []string{"key", "trust"} {
-			if flags.Changed(flag) && flags.Lookup(flag).Value.String() == "" {
-				return refuse(cmd, fmt.Errorf("--%s is empty", flag))
-			}
-		}
-		code, err := o.run(paths, cmd.OutOrStdout())
-		if err != nil {
-			return refuse(cmd, err)
-		}
-		exit(code)
+	cmd.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
+		refuse(fmt.Errorf("%w; see --help", err))
 		return nil
+	})
+	cmd.Run = func(_ *cobra.Command, paths []string) {
+		if err := checkUsage(cmd, paths); err != nil {
+			refuse(err)
+		} else if code, err := o.run(paths, cmd.OutOrStdout()); err != nil {
+			refuse(err)
+		} else {
+			exit(code)
+		}
 	}
 	return cmd
+}
+
+func checkUsage(cmd *cobra.Command, paths []string) error {
+	if len(paths) == 0 {
+		return errors.New("name a bundle, an archive or a folder; see --help")
+	}
+	// An unset shell variable must not quietly drop what was to be demanded.
+	for _, name := range []string{"key", "trust"} {
+		if flag := cmd.Flag(name); flag.Changed && flag.Value.String() == "" {
+			return fmt.Errorf("--%s is empty", name)
+		}
+	}
+	// `--report *.csb` takes the first bundle for the report's name.
+	if path := cmd.Flag("report").Value.String(); bundle.IsBundleName(path) || isArchiveName(path) {
+		return fmt.Errorf("--report would overwrite %s: name an .html file", path)
+	}
+	return nil
 }

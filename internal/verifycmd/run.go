@@ -108,10 +108,6 @@ func (o options) check(member bundle.Member, trust verify.Trust) outcome {
 }
 
 func writeReport(path string, sections []report.Section) error {
-	// `--report *.csb` takes the first bundle for the report's name.
-	if bundle.IsBundleName(path) || isArchiveName(path) {
-		return fmt.Errorf("--report would overwrite %s: name an .html file", path)
-	}
 	var page bytes.Buffer
 	if err := report.Page(&page, sections); err != nil {
 		return err
