@@ -50,7 +50,7 @@ func TestPython(t *testing.T) {
 
 	pytest := exec.CommandContext(t.Context(), python, "-m", "pytest", "-q", "-p", "no:cacheprovider")
 	pytest.Env = append(os.Environ(),
-		"COUNTERSIGN_URL="+s.URL, "COUNTERSIGN_TOKEN="+s.Agent.Token, "COUNTERSIGN_LOG_KEY="+s.Setup.LogKey,
+		"COUNTERSIGN_URL="+s.URL, "COUNTERSIGN_TOKEN="+s.Agent.Token, "LOG_KEY="+s.Setup.LogKey,
 		"SOURCE_TOKEN="+s.Source.Token, "AUDITOR_TOKEN="+s.Auditor.Token, "STAGE_URL="+people.URL)
 	output, err := pytest.CombinedOutput()
 	t.Logf("%s", output)

@@ -6,6 +6,7 @@ import pytest
 
 from countersign import AsyncClient, Client
 from harness import PAYSLIP, Agent, Proxy, Stage
+from models import LEDGER, Model
 
 
 def pytest_configure():
@@ -42,9 +43,10 @@ def stage():
 
 @pytest.fixture
 def case(los):
-    """A new case, with a payslip."""
+    """A new case, with a payslip and a ledger."""
     name = "loan-" + uuid.uuid4().hex[:8]
     los.put_source(f"{name}.payslip", PAYSLIP, case=name)
+    los.put_source(f"{name}.ledger", LEDGER, case=name)
     return name
 
 
@@ -63,3 +65,14 @@ def agent(request):
 def proxy():
     with Proxy() as proxy:
         yield proxy
+
+
+@pytest.fixture
+def model(monkeypatch):
+    with Model() as model:
+        for vendor, path in (("OPENAI", "/v1"), ("ANTHROPIC", "")):
+            monkeypatch.setenv(f"{vendor}_BASE_URL", model.url + path)
+            monkeypatch.setenv(f"{vendor}_API_KEY", "scripted")
+        monkeypatch.delenv("OPENAI_API_BASE", raising=False)
+        monkeypatch.delenv("ANTHROPIC_AUTH_TOKEN", raising=False)
+        yield model

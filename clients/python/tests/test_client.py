@@ -101,7 +101,7 @@ def test_kept_checkpoints_bind_a_later_bundle(auditor, stage, case, tmp_path):
         for _ in range(20):
             run.record({"type": "message", "text": "Thinking."})
     kept = cs.Checkpoints(tmp_path / "kept")
-    trust = json.dumps(kept.trust(os.environ["COUNTERSIGN_LOG_KEY"]))
+    trust = json.dumps(kept.trust(os.environ["LOG_KEY"]))
     assert (len(kept.since()), kept.since()[-1]) == (16, client.checkpoints.latest.size)
     stage("verify", text=trust, bundle=base64.b64encode(auditor.export(case, since=kept.since())).decode())
     with pytest.raises(AssertionError, match="failed"):

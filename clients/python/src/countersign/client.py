@@ -57,7 +57,7 @@ def _guard(client: "Client | AsyncClient", action: str, options: GuardOptions) -
                 raise TypeError(f"Client takes plain functions, and AsyncClient `async def` ones: {callback!r}")
         gate = Gate(client, action, function, options)
         guarded = functools.wraps(function)(driven(client, gate.call))
-        guarded.__dict__["countersign_gate"] = gate
+        guarded.__dict__.update(countersign_gate=gate, countersign_guarded=guarded)
         return guarded
 
     return decorate

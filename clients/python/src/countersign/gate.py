@@ -1,5 +1,6 @@
 """A guarded function: propose, wait, take the grant, execute the approved arguments, post the result."""
 
+import asyncio
 from collections.abc import Callable, Collection, Mapping
 from contextvars import ContextVar
 from functools import partial
@@ -24,7 +25,7 @@ from countersign.replies import Grant, Proposal
 from countersign.signature import Signature
 
 _OUTAGE = 600.0
-_UNCERTAIN = (TimeoutError, ConnectionError, httpx.TransportError)
+_UNCERTAIN = (TimeoutError, asyncio.TimeoutError, ConnectionError, httpx.TransportError)
 _OVERTAKEN = ("already_granted", "not_approved", "expired", "stale")
 
 _grant: ContextVar[Grant] = ContextVar("countersign.grant")

@@ -10,10 +10,12 @@ from pathlib import Path
 from typing import Any
 
 from agents import Agent, FunctionTool, RunContextWrapper, Runner, RunResult, RunState, TResponseInputItem
+from agents.exceptions import UserError
 from agents.items import ToolApprovalItem
 
 from countersign import tools
 from countersign.client import AsyncClient, Client
+from countersign.errors import CountersignError
 
 __all__ = ["evidence_tools", "guarded_tool", "run"]
 
@@ -55,30 +57,35 @@ def _is_guarded(item: ToolApprovalItem) -> bool:
 
 
 async def run(
-    agent: Agent[Any], input: str | list[TResponseInputItem], *, state: str | os.PathLike[str], **options: Any
+    agent: Agent[Any],
+    input: str | list[TResponseInputItem] | RunState[Any],
+    *,
+    state: str | os.PathLike[str],
+    **options: Any,
 ) -> RunResult:
     """Runner.run, with the conversation saved in the file `state` before each guarded call.
 
-    If that file exists, the run goes on from it, and `input` is not used. It is removed at the end.
+    If that file exists, the run goes on from it, and `input` is not used. It is removed on returning.
     """
     path, token = Path(state), _saving.set(True)
     context = options.pop("context", None)
     try:
         if saved := await asyncio.to_thread(_load, path):
-            resumed = await RunState.from_string(agent, saved, context_override=context)
-            result = await Runner.run(agent, resumed, **options)
-        else:
-            result = await Runner.run(agent, input, context=context, **options)
+            input, context = await RunState.from_string(agent, saved, context_override=context), None
+        result = await Runner.run(agent, input, context=context, **options)
         while guarded := [item for item in result.interruptions if _is_guarded(item)]:
             paused = result.to_state()
             for item in guarded:
                 paused.approve(item)  # this only lets the tool ask the service
             await asyncio.to_thread(_save, path, paused.to_string())
             result = await Runner.run(agent, paused, **options)
+    except UserError as error:  # the SDK wraps a tool's exception
+        if isinstance(cause := error.__cause__, CountersignError):
+            raise cause from cause.__cause__
+        raise
     finally:
         _saving.reset(token)
-    if not result.interruptions:
-        await asyncio.to_thread(path.unlink, missing_ok=True)
+    await asyncio.to_thread(path.unlink, missing_ok=True)
     return result
 
 

@@ -30,6 +30,8 @@ def guarded_tool(function: Callable[..., Any], local: Mapping[str, Any] | None, 
     gate = getattr(function, "countersign_gate", None)
     if not isinstance(gate, Gate):
         raise TypeError(f"{function!r} is not guarded: decorate it with @client.guard(ACTION)")
+    if function.__dict__["countersign_guarded"] is not getattr(function, "__func__", function):
+        raise TypeError("put @client.guard above the function's other decorators, or the tool would skip them")
     if inspect.ismethod(function):
         local = {next(iter(inspect.signature(function.__func__).parameters)): function.__self__, **(local or {})}
     if gate.signature.local != set(local or ()):  # or the grant would be spent on a call that cannot work
