@@ -24,7 +24,18 @@ func (e *Engine) Statement(ctx context.Context, c Caller, proposal string, s evi
 	}
 	err := e.rehearse(ctx, c, anyone, func(tx *ledger.Tx) error {
 		s.Origin, s.Person = tx.Stream(evidence.LogStream).Log.Origin(), c.Stream
-		_, err := e.decide(tx, c, proposal, &evidence.Decision{Statement: s})
+		person, err := personOf(tx, c)
+		if err != nil {
+			return err
+		}
+		// A built-in action is rehearsed to its grant, for which the decision must count.
+		d := &evidence.Decision{Statement: s}
+		for _, key := range person.Passkeys {
+			if key.Active() {
+				d.Passkey = key.ID
+			}
+		}
+		_, err = e.decide(tx, c, proposal, d)
 		return err
 	})
 	return &s, err
