@@ -24,6 +24,8 @@ type BuiltInArgs struct {
 	Passkey evidence.Digest     `json:"passkey,omitzero"`
 	Cases   []evidence.StreamID `json:"cases,omitzero"`
 	Key     string              `json:"key,omitzero"`
+	// Early lets an erasure take cases that are inside their retention period.
+	Early bool `json:"early,omitzero"`
 }
 
 // ParseBuiltInArgs reads the arguments of a built-in action.

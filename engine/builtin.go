@@ -3,7 +3,6 @@ package engine
 import (
 	"cmp"
 	"context"
-	"errors"
 	"net/http"
 	"slices"
 
@@ -75,7 +74,7 @@ func (e *Engine) effectsOf(tx *ledger.Tx, p *history.Proposal) (effects []approv
 		case *evidence.LogKey:
 			err = e.endorse(tx, content)
 		case *evidence.Erasure:
-			more, err = e.erasureOf(tx, content.Case)
+			more, err = e.erasureOf(tx, p, content.Case)
 		case *evidence.Resumption:
 			err = unless(tx.Stream(effect.Stream).Policy.Halted != nil, "grants are not halted")
 		default:
@@ -157,10 +156,7 @@ func (e *Engine) afterBuiltIn(ctx context.Context, done *commit) error {
 		e.noteSharedChange()
 	}
 	if record, _ := lastOf[evidence.Erasure](done); record != nil {
-		e.texts.Clear()
-		if err := e.store.Scrub(ctx); err != nil {
-			return errors.Join(errors.New("the case is erased, but the database's journal may still hold it"), err)
-		}
+		e.finishErasure(ctx, record.Index)
 	}
 	return nil
 }

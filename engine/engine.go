@@ -16,6 +16,7 @@ import (
 	"countersign/engine/ledger"
 	"countersign/engine/store"
 	"countersign/evidence"
+	"countersign/verify"
 )
 
 // Options are an engine's settings.
@@ -28,6 +29,8 @@ type Options struct {
 	GuardAdvises bool
 	// Executed holds the actions whose grants go to an executor, never to an agent.
 	Executed map[string]bool
+	// Outsiders holds the witnesses and timestamp authorities, for the trust file.
+	Outsiders verify.Trust
 }
 
 // A Keyring holds the log's private keys, and makes new ones.

@@ -25,17 +25,34 @@ const maxSince = 16
 // ExportCase logs an export, and returns the case's bundle as of that record.
 // A key needs the role auditor; a person, to see the case.
 func (e *Engine) ExportCase(ctx context.Context, c Caller, r *api.ExportRequest) (*api.File, error) {
+	return e.export(ctx, c, r, func(v *ledger.View) (*history.Stream, error) { return e.findCase(v, c, r.Case) })
+}
+
+// exportStream is ExportCase by a stream's id alone: a case may be named like another's stream.
+func (e *Engine) exportStream(ctx context.Context, c Caller, id evidence.StreamID, purpose string) (*api.File, error) {
+	return e.export(ctx, c, &api.ExportRequest{Purpose: purpose}, func(v *ledger.View) (*history.Stream, error) {
+		if s := v.Stream(id); c.SeesCase(v, s) {
+			return s, v.Err()
+		}
+		return nil, missing(v, "case", id.String())
+	})
+}
+
+func (e *Engine) export(ctx context.Context, c Caller, r *api.ExportRequest, find func(*ledger.View) (*history.Stream, error)) (*api.File, error) {
 	roles := api.ExportCase.Roles
 	if c.Kind == evidence.ByPerson {
 		roles = anyone
 	}
 	done, err := e.write(ctx, c, roles, func(tx *ledger.Tx) error {
-		root, err := e.findCase(tx.View, c, r.Case)
+		root, err := find(tx.View)
 		if err != nil {
 			return err
 		}
 		export, err := e.newExport(ctx, r)
 		if err != nil {
+			return err
+		}
+		if export.Stamps, err = e.stampsOf(ctx, root.Case); err != nil {
 			return err
 		}
 		// A run by another key changes no revision, but adds to what the case relies on.
@@ -60,6 +77,9 @@ func (e *Engine) ExportCase(ctx context.Context, c Caller, r *api.ExportRequest)
 		return nil, err
 	}
 	records.heads = nil
+	if erasure := done.view.Stream(record.Stream).Erasure; erasure != nil && erasure.Index < record.Index {
+		records.erased = true
+	}
 	return &api.File{
 		MediaType: BundleMediaType, Name: BundleName(done.view.Stream(record.Stream)),
 		WriteTo: func(w io.Writer) error { return records.writeBundle(w, export.Since) },
@@ -93,7 +113,7 @@ func BundleName(s *history.Stream) string {
 			return '_'
 		}, s.Case.Name)
 	}
-	return name + ".csb"
+	return name + bundle.Extension
 }
 
 func (s *snapshot) writeBundle(w io.Writer, since []int64) error {
@@ -102,6 +122,9 @@ func (s *snapshot) writeBundle(w io.Writer, since []int64) error {
 	})
 	for i := range s.Len() {
 		entry, err := s.Entry(i)
+		if err == nil && len(entry.Body) == 0 && !s.erased {
+			err = errors.New("a record has lost its body: the case was erased during its export, or the store is damaged")
+		}
 		if err == nil {
 			err = out.Entry(entry)
 		}

@@ -27,6 +27,7 @@ type snapshot struct {
 	indexes   []int64
 	heads     map[int64]bool // the records that get a proof; nil for all
 	documents []history.DocumentRef
+	erased    bool  // so bodies are absent
 	err       error // set if the store was out of reach, which says nothing about the records
 }
 

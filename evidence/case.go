@@ -54,11 +54,13 @@ type PastExport struct {
 	By    Actor `json:"by"`
 }
 
-// Sample records a reproducible draw from the cases that matched a filter.
+// Sample records a reproducible draw from the cases that matched a filter. It is
+// never erased, so the filter has a digest in place of each text.
 type Sample struct {
 	Filter     JSON       `json:"filter"`
 	Seed       string     `json:"seed"`
 	Population int        `json:"population"`
-	Members    []byte     `json:"members"` // the population's stream ids, sorted and joined
+	Erased     int        `json:"erased,omitzero"` // of the population, before the draw
+	Members    []byte     `json:"members"`         // the population's stream ids, sorted and joined
 	Drawn      []StreamID `json:"drawn"`
 }

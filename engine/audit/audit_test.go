@@ -106,7 +106,7 @@ func TestEditsToTheLogAreFoundAndNotRebuiltOver(t *testing.T) {
 					t.Errorf("want %q, got %q", want, got)
 				}
 			}
-			if cases, err := l.Store.Cases(t.Context(), "", store.Cursor{}, 9); len(cases) != 3 {
+			if cases, err := l.Store.Cases(t.Context(), store.CaseFilter{}, store.Cursor{}, 9); len(cases) != 3 {
 				t.Errorf("the rebuild left %d cases, %v", len(cases), err)
 			}
 		})

@@ -155,18 +155,6 @@ func (s *Store) Runs(ctx context.Context, agent string, of evidence.StreamID, af
 	return s.list(ctx, "id, 0, idx FROM runs", q, order, limit)
 }
 
-// Cases lists cases, newest first: those in which an agent, if given, has a run
-// or a proposal.
-func (s *Store) Cases(ctx context.Context, agent string, after Cursor, limit int) ([]Listed, error) {
-	var q query
-	if agent != "" {
-		q.where(`(EXISTS (SELECT 1 FROM runs WHERE runs.stream = cases.stream AND runs.agent = ?)
-			OR EXISTS (SELECT 1 FROM proposals WHERE proposals.stream = cases.stream AND proposals.agent = ?))`, agent, agent)
-	}
-	order := q.newestFirst(after)
-	return s.list(ctx, "stream, 0, idx FROM cases", q, order, limit)
-}
-
 // Directory lists the streams of one kind, such as People, oldest first.
 func (s *Store) Directory(ctx context.Context, kind string) ([]evidence.StreamID, error) {
 	return s.streams(ctx, "SELECT stream FROM directory WHERE kind = ? ORDER BY idx", kind)

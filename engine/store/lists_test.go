@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"countersign/engine/ledger/ledgertest"
+	"countersign/engine/search"
 	"countersign/engine/store"
 	"countersign/evidence"
 )
@@ -70,7 +71,11 @@ func TestCasesAndRunsOfAnAgent(t *testing.T) {
 		t.Error(err)
 	}
 	for agent, want := range map[string][]evidence.StreamID{"": {empty, erased.Case, old.Case}, "agent": {old.Case}, "other": nil} {
-		cases, err := l.Store.Cases(t.Context(), agent, store.Cursor{}, 9)
+		var filter store.CaseFilter
+		if agent != "" {
+			filter.Terms = []search.Term{{Field: search.Agent, Text: agent}}
+		}
+		cases, err := l.Store.Cases(t.Context(), filter, store.Cursor{}, 9)
 		if err != nil || !slices.EqualFunc(cases, want, func(c store.Listed, id evidence.StreamID) bool { return c.ID.Stream() == id }) {
 			t.Errorf("cases of %q: %v, %v", agent, cases, err)
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"countersign/engine/search"
 	"countersign/evidence"
 	"countersign/evidence/history"
 )
@@ -13,6 +14,8 @@ type table struct {
 	name    string
 	columns string
 	upsert  string
+	// wholeKey is set if the key is all of the columns.
+	wholeKey bool
 }
 
 func newTable(name, columns string) *table {
@@ -23,16 +26,16 @@ func newTable(name, columns string) *table {
 		updates = append(updates, column+" = excluded."+column)
 	}
 	return &table{name, columns, "INSERT INTO " + name + " (" + columns + ") VALUES (?" + strings.Repeat(", ?", len(names)-1) +
-		") ON CONFLICT (idx) DO UPDATE SET " + strings.Join(updates, ", ")}
+		") ON CONFLICT (idx) DO UPDATE SET " + strings.Join(updates, ", "), false}
 }
 
 var (
 	casesTable     = newTable("cases", "name, title, subjects, attributes, opened, held, erased")
 	runsTable      = newTable("runs", "id, agent")
-	proposalsTable = newTable("proposals", "id, agent, action, status, words, seats, signers, created, due, deadline, decided, flagged, by_policy, deviation")
+	proposalsTable = newTable("proposals", "id, agent, action, status, words, seats, signers, created, due, deadline, decided, flagged, by_policy, deviation, by_person, edited, rulings, overruled")
 	directoryTable = newTable("directory", "kind")
 
-	projections = []*table{casesTable, runsTable, proposalsTable, directoryTable}
+	projections = []*table{casesTable, runsTable, proposalsTable, directoryTable, termsTable}
 )
 
 // A projected is one row. Its values are int64, string or []byte.
@@ -115,10 +118,12 @@ func proposalValues(c *history.Case, p *history.Proposal) []any {
 		due = min(due, c.Due)
 	}
 	words := strings.ToLower(lines(append([]string{c.Name, c.Title, p.Action, p.Requirement.Title, p.Agent}, c.Subjects...)))
+	rulings, overruled := search.Rulings(p)
 	return []any{
 		p.ID[:], p.Agent, p.Action, string(p.Status), words, lines(seats), lines(signers),
 		int64(p.Time), int64(due), int64(p.Deadline()), int64(decided),
 		number(p.Flagged), number(p.Requirement.Status == evidence.Approved), number(p.Deviates()),
+		number(search.IsEdit(p)), int64(search.EditedAt(c, p)), int64(rulings), int64(overruled),
 	}
 }
 
@@ -134,5 +139,8 @@ func (tx *Tx) Project(before, after *history.Stream) error {
 			}
 		}
 	}
-	return tx.upsert(project(before, after))
+	if err := tx.upsert(project(before, after)); err != nil {
+		return err
+	}
+	return tx.projectTerms(before, after)
 }

@@ -16,7 +16,8 @@ type ProjectionRows []projected
 
 // Add adds the rows that a stream's state gives.
 func (p *ProjectionRows) Add(state *history.Stream) {
-	*p = append(*p, project(&history.Stream{}, state)...)
+	terms, _ := projectTerms(&history.Stream{}, state)
+	*p = append(append(*p, project(&history.Stream{}, state)...), terms...)
 }
 
 // ProjectionsIn returns the rows that are stored for a range.
@@ -49,7 +50,12 @@ func (p ProjectionRows) Differences(stored ProjectionRows) (differences []string
 		table *table
 		index string
 	}
-	keyOf := func(row projected) key { return key{row.table, fmt.Sprint(row.values[0])} }
+	keyOf := func(row projected) key {
+		if row.table.wholeKey {
+			return key{row.table, fmt.Sprint(row.values[0], row.values[2:])}
+		}
+		return key{row.table, fmt.Sprint(row.values[0])}
+	}
 	differs := func(k key, how string) {
 		differences = append(differences, fmt.Sprintf("projection %s: row %s %s", k.table.name, k.index, how))
 	}

@@ -1,0 +1,113 @@
+// Package search says what a case can be found by. It is pure: the store keeps
+// each term's key, and a filter becomes the same terms.
+package search
+
+import (
+	"encoding/binary"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/cases"
+	"golang.org/x/text/unicode/norm"
+
+	"countersign/evidence"
+	"countersign/evidence/exactjson"
+)
+
+// A Field is the sort of thing that a term says.
+type Field string
+
+// The fields. A filter has a member of each name, except OpenTo.
+const (
+	Word      Field = "q"
+	Name      Field = "name"
+	Subject   Field = "subject"
+	Attribute Field = "attributes"
+	Agent     Field = "agent"
+	Action    Field = "action"
+	Outcome   Field = "outcome"
+	Approver  Field = "approver"
+	Flag      Field = "flags"
+	OpenTo    Field = "open_to"
+)
+
+// The flags of a proposal.
+const (
+	Flagged    = "flagged"
+	Overruled  = "overruled"
+	Edited     = "edited"
+	ByPolicy   = "by_policy"
+	Deviation  = "deviation"
+	Held       = "held" // this and the following are flags of a case
+	Erased     = "erased"
+	DueToErase = "retention_over" // depends on the time, so it is no term
+)
+
+// Flags lists every flag.
+var Flags = []string{Flagged, Overruled, Edited, ByPolicy, Deviation, Held, DueToErase, Erased}
+
+// A Term is one thing that is true of a case, or of one of its proposals.
+type Term struct {
+	Field Field
+	Text  string
+}
+
+const ofTerm evidence.Purpose = "countersign/1 search term"
+
+// Key stands for the term in the index, which so holds no text.
+func (t Term) Key() int64 {
+	digest := ofTerm.Sum([]byte(t.Field), []byte{0}, []byte(t.Text))
+	return int64(binary.BigEndian.Uint64(digest[:]))
+}
+
+// OfProposal reports whether the term describes a proposal. All such terms of a
+// search must hold of the same one.
+func (t Term) OfProposal() bool {
+	return t.Field == Action || t.Field == Outcome || t.Field == Approver || t.Field == Flag && t.Text != Held && t.Text != Erased
+}
+
+// fold drops the differences of case, accent, width and spacing.
+func fold(text string) string {
+	bare := strings.Map(func(r rune) rune {
+		if 0x300 <= r && r <= 0x36f { // in other scripts than these, a mark is part of the letter
+			return -1
+		}
+		return r
+	}, norm.NFKD.String(text))
+	return strings.Join(strings.Fields(norm.NFC.String(cases.Fold().String(bare))), " ")
+}
+
+// Words returns a term for each word of a text. In scripts that are written
+// without spaces, each character counts as one.
+func Words(text string) (terms []Term) {
+	var spaced strings.Builder
+	for _, r := range fold(text) {
+		switch {
+		case unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai):
+			spaced.WriteString(" " + string(r) + " ")
+		case unicode.In(r, unicode.Letter, unicode.Number, unicode.Mark):
+			spaced.WriteRune(r)
+		default:
+			spaced.WriteByte(' ')
+		}
+	}
+	for word := range strings.FieldsSeq(spaced.String()) {
+		terms = append(terms, Term{Word, word})
+	}
+	return terms
+}
+
+// AttributeTerm says that the attribute at a dotted path has a value. Every
+// spelling of a number is the same.
+func AttributeTerm(path, value string) Term {
+	value = fold(value)
+	if value != "" && strings.ContainsRune("-0123456789", rune(value[0])) {
+		if number, err := exactjson.Canonical(value); err == nil {
+			value = number
+		}
+	}
+	return Term{Attribute, fold(path) + "=" + value}
+}
+
+// ApproverTerm says that someone decided, who is given by name or id.
+func ApproverTerm(person string) Term { return Term{Approver, fold(person)} }

@@ -1,0 +1,58 @@
+package engine
+
+import (
+	"context"
+	"slices"
+
+	"golang.org/x/mod/sumdb/tlog"
+
+	"countersign/evidence"
+	"countersign/evidence/history"
+	"countersign/verify"
+)
+
+// maxStamps keeps one party's stamps within about 2 MB of an export's record.
+const maxStamps = 256
+
+// stampsOf returns each party's earliest anchor that covers each decision of a case.
+func (e *Engine) stampsOf(ctx context.Context, matter *history.Case) (stamps []evidence.Stamp, err error) {
+	records := verify.ToStamp(matter)
+	if len(records) == 0 {
+		return nil, nil
+	}
+	parties, err := e.store.AnchorParties(ctx)
+	if err != nil {
+		return nil, err
+	}
+	hashes := e.store.Hashes(ctx)
+	for _, party := range parties {
+		// A stamp covers every earlier record of its stream too. So past the limit, decisions
+		// share a later anchor, and none goes without.
+		stride := (len(records) + maxStamps - 1) / maxStamps
+		for rest := records; len(rest) > 0; {
+			anchor, found, err := e.store.AnchorCovering(ctx, party, rest[min(stride, len(rest))-1])
+			if err != nil {
+				return nil, err
+			} else if !found && stride > 1 {
+				stride = 1
+				continue
+			} else if !found {
+				break
+			}
+			covered, _ := slices.BinarySearch(rest, anchor.Size)
+			stamp := evidence.Stamp{Record: rest[covered-1], Checkpoint: string(anchor.Checkpoint)}
+			if len(anchor.Token) > 0 {
+				stamp.Timestamp = anchor.Token
+			}
+			proof, err := tlog.ProveRecord(anchor.Size, stamp.Record, hashes)
+			if err != nil {
+				return nil, err
+			}
+			for _, hash := range proof {
+				stamp.Proof = append(stamp.Proof, hash)
+			}
+			stamps, rest = append(stamps, stamp), rest[covered:]
+		}
+	}
+	return stamps, nil
+}
