@@ -156,7 +156,9 @@ func (e *Engine) afterBuiltIn(ctx context.Context, done *commit) error {
 		e.noteSharedChange()
 	}
 	if record, _ := lastOf[evidence.Erasure](done); record != nil {
-		e.finishErasure(ctx, record.Index)
+		waiting, cancel := context.WithTimeout(ctx, scrubWait)
+		defer cancel()
+		e.finishErasure(waiting, record.Index)
 	}
 	return nil
 }

@@ -137,15 +137,20 @@ func (e *Engine) erasureOf(tx *ledger.Tx, p *history.Proposal, id evidence.Strea
 // scrubCursor is the log index below which every erasure has been scrubbed.
 const scrubCursor = "scrub"
 
-const scrubEvery = 5 * time.Second
+const (
+	scrubWait  = 10 * time.Second // the longest that the signer waits for it
+	scrubEvery = 5 * time.Second
+)
 
 // finishErasure clears what a committed erasure leaves in memory and in the
 // database's own files. If it cannot, FinishErasures will.
 func (e *Engine) finishErasure(ctx context.Context, index int64) (finished bool) {
 	e.texts.Clear()
-	err := e.store.Scrub(ctx)
-	if err == nil {
-		err = e.store.AdvanceCursor(ctx, scrubCursor, index+1)
+	done, _, err := e.store.Cursor(ctx, scrubCursor)
+	if err == nil && done <= index {
+		if err = e.store.Scrub(ctx); err == nil {
+			err = e.store.AdvanceCursor(ctx, scrubCursor, index+1)
+		}
 	}
 	if err != nil && ctx.Err() == nil {
 		slog.Warn("an erased case may still be in the database's own files; trying again", "error", err)

@@ -33,7 +33,7 @@ var sqliteDialect = dialect{
 		return context.Background(), func() {}
 	},
 	transient: transientInSQLite,
-	scrub:     emptyWriteAheadLog,
+	scrub:     scrubSQLite,
 }
 
 const busyTimeout = "busy_timeout(30000)"

@@ -1,0 +1,87 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"encoding/binary"
+	"errors"
+	"slices"
+)
+
+// secure_delete clears a row where it lies. But when SQLite rebalances a tree it
+// leaves old copies of the rows that it moved, in the unused middle of a page.
+// VACUUM would drop them at the price of stopping all writes for as long as it
+// takes to copy the database, so they are cleared in place, a few pages at a time.
+
+const (
+	scrubPages = 256
+	// maxScrubPages keeps the first byte of any page that is no tree's, which begins
+	// with a page number, below the first byte of those that are. It is 256 GiB.
+	maxScrubPages = 1 << 25
+)
+
+func scrubSQLite(ctx context.Context, s *Store) error {
+	var count int64
+	if _, err := s.row(ctx, "PRAGMA page_count", nil, &count); err != nil {
+		return err
+	}
+	for first := int64(2); first <= count; first += scrubPages { // page 1 holds only the schema
+		if err := s.clearUnused(ctx, first); err != nil {
+			return err
+		}
+	}
+	return emptyWriteAheadLog(ctx, s)
+}
+
+// clearUnused takes the write lock only for pages that need it.
+func (s *Store) clearUnused(ctx context.Context, first int64) error {
+	const query = `WITH RECURSIVE wanted(n) AS (SELECT ? UNION ALL SELECT n + 1 FROM wanted LIMIT ?)
+		SELECT pgno, data FROM wanted CROSS JOIN sqlite_dbpage ON pgno = n`
+	var soiled []int64
+	err := s.each(ctx, query, []any{first, scrubPages}, func(rows *sql.Rows) error {
+		var number int64
+		var page sql.RawBytes
+		err := rows.Scan(&number, &page)
+		if slices.ContainsFunc(unusedPart(page), func(b byte) bool { return b != 0 }) {
+			soiled = append(soiled, number)
+		}
+		return err
+	})
+	if err != nil || len(soiled) == 0 {
+		return err
+	}
+	return s.Write(ctx, func(tx *Tx) error {
+		var count int64
+		if _, err := tx.row("PRAGMA page_count", nil, &count); err != nil {
+			return err
+		} else if count >= maxScrubPages {
+			return errors.New("a SQLite file of 256 GiB or more cannot be scrubbed in place; move to PostgreSQL")
+		}
+		for _, number := range soiled {
+			var page []byte
+			if _, err := tx.row("SELECT data FROM sqlite_dbpage WHERE pgno = ?", []any{number}, &page); err != nil {
+				return err
+			}
+			clear(unusedPart(page))
+			if err := tx.exec("UPDATE sqlite_dbpage SET data = ? WHERE pgno = ?", page, number); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// treeHeaders gives the header's size by a page's first byte: sqlite.org/fileformat.html#b_tree_pages.
+var treeHeaders = map[byte]int{0x02: 12, 0x05: 12, 0x0a: 8, 0x0d: 8}
+
+// unusedPart returns the bytes between a tree page's cell pointers and its cells.
+func unusedPart(page []byte) []byte {
+	if len(page) < 12 || treeHeaders[page[0]] == 0 {
+		return nil
+	}
+	start, end := treeHeaders[page[0]]+2*int(binary.BigEndian.Uint16(page[3:])), int(binary.BigEndian.Uint16(page[5:]))
+	if start > end || end > len(page) {
+		return nil
+	}
+	return page[start:end]
+}
