@@ -80,7 +80,7 @@ func (c *Client) ExecuteNow(ctx context.Context, p *api.Proposal, actions Action
 	}
 	// The key is this call's own, so a replay can only be of its own lost reply.
 	grant, err := c.TakeGrant(WithIdempotencyKey(ctx, rand.Text()), api.GrantRequest{Proposal: p.ID, Action: p.Action, Args: p.Args})
-	if refusedWith(err, approvals.CodeAlreadyGranted, approvals.CodeNotApproved, approvals.CodeStale, approvals.CodeExpired) {
+	if RefusedWith(err, approvals.CodeAlreadyGranted, approvals.CodeNotApproved, approvals.CodeStale, approvals.CodeExpired) {
 		if now, failed := c.GetProposal(ctx, api.ProposalQuery{ID: p.ID}); failed == nil && now.Status != evidence.Approved {
 			return outcome(now)
 		}
@@ -160,7 +160,7 @@ func (c *Client) postResult(ctx context.Context, r api.ResultRequest) (*api.Resu
 	defer context.AfterFunc(ctx, func() { time.AfterFunc(resultGrace, cancel) })()
 	for key, whole := rand.Text(), true; ; {
 		result, err := c.AddResult(WithIdempotencyKey(posting, key), r)
-		if whole && refusedWith(err, api.CodeTooLarge, api.CodeInvalid, api.CodeMalformed) {
+		if whole && RefusedWith(err, api.CodeTooLarge, api.CodeInvalid, api.CodeMalformed) {
 			r.Output, whole = omitted(err), false
 		} else if !Transient(err) || sleep(posting, backoff(3)) != nil {
 			return result, err

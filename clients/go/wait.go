@@ -20,7 +20,7 @@ const longPoll = "25s"
 // occurrence with WithIdempotencyKey.
 func (c *Client) ProposeOrResume(ctx context.Context, r api.ProposalRequest) (*api.Proposal, error) {
 	p, refusal := c.Propose(ctx, r)
-	if !refusedWith(refusal, approvals.CodeDuplicate) {
+	if !RefusedWith(refusal, approvals.CodeDuplicate) {
 		return p, refusal
 	}
 	earlier, err := c.FindProposal(ctx, r.Case, r.Action, func(p *api.Proposal) bool {
@@ -82,7 +82,8 @@ func (c *Client) WaitUntil(ctx context.Context, proposal string, done func(*api.
 	}
 }
 
-func refusedWith(err error, codes ...string) bool {
+// RefusedWith reports whether an error is a problem with one of the codes.
+func RefusedWith(err error, codes ...string) bool {
 	problem, refused := errors.AsType[*api.Problem](err)
 	return refused && slices.Contains(codes, problem.Code)
 }

@@ -28,10 +28,10 @@ type AnswerRequest struct {
 // ClaimRequest marks a span of the agent's words.
 type ClaimRequest struct {
 	Text      string            `json:"text" jsonschema:"Must occur in the answer's text, exactly."`
-	Start     *int              `json:"start,omitzero"`
+	Start     *int              `json:"start,omitzero" jsonschema:"Needed if the text occurs more than once."`
 	Event     *int              `json:"event,omitzero" jsonschema:"An earlier message or tool call whose text or rationale holds the claim."`
 	Name      string            `json:"name,omitzero" jsonschema:"By which the policy and formulas know it."`
-	Value     evidence.JSON     `json:"value,omitzero"`
+	Value     evidence.JSON     `json:"value,omitzero" jsonschema:"What the claim states, such as the number 5200."`
 	Formula   string            `json:"formula,omitzero" jsonschema:"How the value follows from named claims, such as debt / income."`
 	Citations []CitationRequest `json:"citations,omitzero"`
 }

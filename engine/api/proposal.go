@@ -19,10 +19,10 @@ var (
 
 // ProposalRequest asks for an action.
 type ProposalRequest struct {
-	Case       string        `json:"case"`
-	Action     string        `json:"action"`
-	Args       evidence.JSON `json:"args" jsonschema:"An object."`
-	Summary    string        `json:"summary,omitzero"`
+	Case       string        `json:"case" jsonschema:"Your name for the matter, such as loan-1042."`
+	Action     string        `json:"action" jsonschema:"Its name in the policy, such as loan.approve."`
+	Args       evidence.JSON `json:"args,omitzero" jsonschema:"An object."`
+	Summary    string        `json:"summary,omitzero" jsonschema:"A sentence or two for the approver."`
 	Answers    []AnswerRef   `json:"answers,omitzero" jsonschema:"Each is an answer's id, or a whole answer."`
 	Supersedes string        `json:"supersedes,omitzero" jsonschema:"The earlier proposal, when trying again."`
 	OnBehalfOf string        `json:"on_behalf_of,omitzero" jsonschema:"The subject or email address of the person for whom the agent acts, who cannot then decide."`
@@ -138,7 +138,7 @@ type WithdrawRequest struct {
 type GrantRequest struct {
 	Proposal string        `json:"-" path:"id"`
 	Action   string        `json:"action"`
-	Args     evidence.JSON `json:"args"`
+	Args     evidence.JSON `json:"args,omitzero" jsonschema:"An object: the proposal's own args."`
 }
 
 // A Grant is the single permission to execute a proposal.
@@ -154,7 +154,7 @@ type Grant struct {
 // ResultRequest says what happened.
 type ResultRequest struct {
 	Grant  string          `json:"grant"`
-	Status evidence.Status `json:"status" jsonschema:"succeeded or failed."`
+	Status evidence.Status `json:"status" enum:"succeeded,failed"`
 	Output evidence.JSON   `json:"output,omitzero"`
 	Args   evidence.JSON   `json:"args,omitzero" jsonschema:"As executed."`
 }

@@ -18,7 +18,7 @@ var (
 
 // RunRequest starts a run.
 type RunRequest struct {
-	Case     string          `json:"case"`
+	Case     string          `json:"case" jsonschema:"Your name for the matter, such as loan-1042. First use creates it."`
 	Request  evidence.JSON   `json:"request" jsonschema:"What the agent was asked: text, or any JSON."`
 	Manifest evidence.JSON   `json:"manifest,omitzero" jsonschema:"An object: agent, model, prompt_digest, tools, seed, receipt_mode, extractor, withheld, deterministic, and any others."`
 	Budget   evidence.Budget `json:"budget,omitzero"`
@@ -28,7 +28,7 @@ type RunRequest struct {
 
 // An Event is one step that an agent reports.
 type Event struct {
-	Type      evidence.EventType `json:"type" jsonschema:"message, tool_call, tool_result or read."`
+	Type      evidence.EventType `json:"type" enum:"message,tool_call,tool_result,read,answer" jsonschema:"An answer is only ever in a reply."`
 	Role      string             `json:"role,omitzero" jsonschema:"Of a message; assistant by default."`
 	Text      string             `json:"text,omitzero"`
 	Call      string             `json:"call,omitzero" jsonschema:"Ties a tool's result to its call."`

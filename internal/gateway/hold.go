@@ -1,0 +1,157 @@
+package gateway
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	countersign "countersign/clients/go"
+	"countersign/engine/api"
+	"countersign/evidence"
+	"countersign/evidence/exactjson"
+	"countersign/internal/gateway/upstream"
+)
+
+// GrantMeta gives an upstream tool the grant's id, as its idempotency key.
+const GrantMeta = "countersign/grant"
+
+// hold takes a call's proposal as far as it can go while the client waits.
+func (g *Gateway) hold(ctx, waiting context.Context, c *call) (*mcp.CallToolResult, error) {
+	p, err := g.proposalOf(ctx, c)
+	if err != nil {
+		return nil, g.recordRefusal(ctx, c, err)
+	}
+	if err := g.recordCall(ctx, c, p); err != nil {
+		return nil, err
+	}
+	for {
+		if p, err = g.await(waiting, p); err != nil {
+			return nil, err
+		}
+		if !mayExecute(p) {
+			return g.conclude(ctx, c, p)
+		}
+		// Once begun it is finished and recorded, whether or not the client stays.
+		approved := p
+		f := g.flights.start(func(ctx context.Context) (*mcp.CallToolResult, error) { return g.execute(ctx, c, approved) })
+		select {
+		case <-f.done:
+		case <-waiting.Done():
+			return nil, errRunning()
+		}
+		taken, lost := errors.AsType[*countersign.Unsuccessful](f.err)
+		if !lost {
+			return f.result, f.err
+		}
+		p = taken.Proposal
+	}
+}
+
+func mayExecute(p *api.Proposal) bool { return p.Status == evidence.Approved && !p.Executor }
+
+// proposalOf returns the proposal that an identical call of the case made, as
+// it now stands. It makes one if there is none, or if the call asks for another.
+func (g *Gateway) proposalOf(ctx context.Context, c *call) (*api.Proposal, error) {
+	for retried := false; ; retried = true {
+		earlier, err := g.service.FindProposal(ctx, c.Case, c.action(), func(p *api.Proposal) bool { return exactjson.Equal(string(p.Args), string(c.args)) })
+		if err != nil {
+			return nil, err
+		}
+		request := api.ProposalRequest{Case: c.Case, Action: c.action(), Args: c.args, Summary: c.Summary, Supersedes: c.Supersedes}
+		var after string
+		if earlier != nil {
+			current, err := g.latest(ctx, earlier)
+			if err != nil {
+				return nil, err
+			}
+			if c.Supersedes != current.ID && (c.Repeats != current.ID || current.Status != evidence.Succeeded) {
+				return current, nil
+			}
+			after = current.ID
+		}
+		for _, id := range c.Answers {
+			request.Answers = append(request.Answers, api.AnswerRef{ID: id})
+		}
+		// Under one key, identical calls at the same moment make one proposal.
+		p, err := g.service.Propose(once(ctx, "propose", c.Case, c.action(), c.canonical, after), request)
+		if retried || !countersign.RefusedWith(err, api.CodeKeyReused) {
+			return p, err
+		}
+	}
+}
+
+func (g *Gateway) latest(ctx context.Context, p *api.Proposal) (_ *api.Proposal, err error) {
+	for err == nil && p.SupersededBy != "" {
+		p, err = g.service.GetProposal(ctx, api.ProposalQuery{ID: p.SupersededBy})
+	}
+	return p, err
+}
+
+// await returns a proposal once there is something to do or to say, or as it
+// stands when the wait is over.
+func (g *Gateway) await(waiting context.Context, from *api.Proposal) (*api.Proposal, error) {
+	settled := func(p *api.Proposal) bool {
+		return mayExecute(p) || !p.Status.Live() && p.Status != evidence.Granted || len(p.Questions) > len(from.Questions)
+	}
+	if settled(from) && from.SupersededBy == "" {
+		return from, nil
+	}
+	p, err := g.service.WaitUntil(waiting, from.ID, settled)
+	if err != nil && waiting.Err() != nil {
+		return cmp.Or(p, from), nil
+	}
+	return p, err
+}
+
+// recordCall records a proposal's call once, however often it is resumed.
+func (g *Gateway) recordCall(ctx context.Context, c *call, p *api.Proposal) error {
+	_, err := g.record(once(ctx, "call", p.ID), c.run, api.Event{Type: evidence.ToolCallEvent, Call: p.ID, Tool: p.Action, Args: p.Args})
+	return err
+}
+
+// execute returns an *Unsuccessful if the grant was no longer to be had.
+func (g *Gateway) execute(ctx context.Context, c *call, p *api.Proposal) (*mcp.CallToolResult, error) {
+	t := c.siblings[p.Action]
+	if t == nil {
+		return nil, api.Refuse(http.StatusConflict, string(evidence.Superseded), "The tool was not run. A person approved %s with the arguments %s instead, as proposal %s.", p.Action, p.Args, p.ID)
+	}
+	if err := g.recordCall(ctx, c, p); err != nil {
+		return nil, err
+	}
+	session, err := t.server.LiveSession(ctx)
+	if err != nil {
+		problem := t.failure(err)
+		problem.Detail = "The tool was not run, and its approval stands; call again later: " + problem.Detail
+		return nil, problem
+	}
+	ran := false
+	p, err = g.service.ExecuteNow(ctx, p, countersign.Actions{p.Action: func(ctx context.Context, grant *api.Grant) (any, error) {
+		ran = true
+		return t.runGranted(ctx, session, grant)
+	}})
+	switch {
+	case p.Result != nil:
+		return g.conclude(ctx, c, p)
+	case ran:
+		return nil, api.Refuse(http.StatusConflict, string(evidence.Unknown), "The tool was called, and its result is not on record: %v. It will not be run again; a person must reconcile it at %s", err, p.URL)
+	}
+	return nil, err
+}
+
+func (t *target) runGranted(ctx context.Context, session *upstream.Session, grant *api.Grant) (any, error) {
+	text, err := session.Call(ctx, t.tool, []byte(grant.Args), mcp.Meta{GrantMeta: grant.ID})
+	if upstream.Refused(err) {
+		return nil, t.failure(err)
+	} else if err != nil {
+		return nil, fmt.Errorf("%w: %s", countersign.ErrUnknown, t.failure(err).Detail)
+	}
+	r := readResult(text)
+	if r.IsError {
+		return r, errors.New("the tool reported an error")
+	}
+	return r, nil
+}
