@@ -15,15 +15,12 @@ import (
 
 	"countersign/engine/api"
 	"countersign/engine/api/schema"
+	"countersign/internal/version"
 )
 
 // Implementation names this program to the other end.
 func Implementation(name string) *mcp.Implementation {
-	implementation := &mcp.Implementation{Name: name, Version: "unknown"}
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		implementation.Version = info.Main.Version
-	}
-	return implementation
+	return &mcp.Implementation{Name: name, Version: version.Name()}
 }
 
 // NewServer returns a server of a fixed set of tools.

@@ -1,0 +1,117 @@
+package gateway_test
+
+import (
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"countersign/engine/api"
+	"countersign/evidence"
+	. "countersign/internal/apptest"
+	"countersign/internal/gateway"
+	"countersign/internal/mcptool/mcptest"
+)
+
+func TestAHeldCallRunsOnceAmongGateways(t *testing.T) {
+	w := newWorld(t, true)
+	first := w.gateway(briefly)
+	var callers sync.WaitGroup
+	for _, summary := range []string{"a", "b", "c"} {
+		callers.Go(func() {
+			first.Refused("bank__pay", `{"amount":900,"countersign":{"summary":"`+summary+`"}}`, "pending", "/proposals/")
+		})
+	}
+	callers.Wait()
+	w.ran(0)
+	for range 3 {
+		c := w.gateway(amply)
+		callers.Go(func() { c.OK("bank__pay", `{"amount":9e2}`, mcptest.Exact, "terms were changed") })
+	}
+	Must(w.approver.Edit(t.Context(), w.newest().ID, "bank.pay", mcptest.Exact))(t)
+	callers.Wait()
+	mcptest.Holds(t, first.Wire("tools/call", `{"name":"bank__pay","arguments":`+mcptest.Exact+`}`), `"structuredContent":`+mcptest.Exact)
+	call, p := w.ran(1)[0], w.newest()
+	if string(call.Arguments) != mcptest.Exact || call.Meta[gateway.GrantMeta] != p.Grant.ID || !p.Result.Observed || len(w.proposals()) != 2 {
+		t.Fatalf("the bank got %+v under %+v", call, p)
+	}
+	if events := w.events(); len(events) != 3 || events[1].Args != mcptest.Exact || events[2].Call != p.ID {
+		t.Fatalf("want the asked call, the edited call and its result: %+v", events)
+	}
+	w.Verify("loan")
+}
+
+func TestAHeldCallOutlastsItsClient(t *testing.T) {
+	w := newWorld(t, false)
+	const slow = `{"amount":5,"to":"slow"}`
+	w.abandon(w.gateway(amply), "bank__pay", slow)
+	w.gateway(briefly).Refused("bank__pay", slow, "running")
+	close(w.bank.release)
+	w.gateway(amply).OK("bank__pay", slow, slow)
+	w.ran(1)
+}
+
+func TestDoingItAgainIsExplicit(t *testing.T) {
+	w := newWorld(t, false)
+	impatient, c := w.gateway(briefly), w.gateway(amply)
+	with := func(member, id string) string { return `"countersign":{"` + member + `":"` + id + `"}}` }
+
+	c.OK("bank__pay", `{"amount":5}`, "countersign.repeats")
+	repeat := `{"amount":5,` + with("repeats", w.newest().ID)
+	c.OK("bank__pay", repeat)
+	c.OK("bank__pay", repeat)
+	w.ran(2)
+
+	c.Refused("bank__pay", `{"amount":100001}`, "denied")
+	impatient.Refused("bank__close", `{}`, "pending") // whatever its readOnlyHint says
+	rejected := w.newest().ID
+	Check(t, w.approver.Reject(t.Context(), rejected, "Still in use"))
+	c.Refused("bank__close", `{}`, "rejected", "Still in use", rejected)
+	c.Refused("bank__close", `{`+with("repeats", rejected), "rejected")
+	c.Refused("bank__close", `{"to":"x"}`, "duplicate_proposal", "the argument countersign")
+	impatient.Refused("bank__close", `{`+with("supersedes", rejected), "pending")
+	w.approve()
+	c.OK("bank__close", `{`+with("supersedes", rejected))
+	c.Refused("bank__close", `{`+with("repeats", w.newest().ID), "duplicate_proposal")
+	w.ran(3)
+
+	for range 2 {
+		if result := c.Call("bank__pay", `{"amount":5,"to":"nobody"}`); !result.IsError || w.newest().Status != evidence.Failed {
+			t.Fatal(mcptest.Text(result))
+		}
+	}
+	w.ran(4)
+	w.Verify("loan")
+}
+
+func TestAServerThatIsDownCostsNoApproval(t *testing.T) {
+	for _, sessions := range []bool{true, false} {
+		w := newWorld(t, sessions)
+		c := w.gateway(amply)
+		w.bank.down.Store(true)
+		for _, tool := range []string{"bank__balance", "bank__pay"} {
+			if detail := c.Refused(tool, `{"amount":5}`, "upstream_failed").Detail; strings.Contains(detail, bankToken) {
+				t.Errorf("the agent was told: %s", detail)
+			}
+		}
+		w.bank.down.Store(false)
+		w.bank.restart()
+		c.OK("bank__pay", `{"amount":5}`)
+		w.ran(1)
+	}
+}
+
+func TestAServerThatDiesInACallIsNotCalledAgain(t *testing.T) {
+	w := newWorld(t, false)
+	defer close(w.bank.release)
+	const slow = `{"amount":5,"to":"slow"}`
+	go func() { <-w.bank.entered; w.bank.CloseClientConnections() }()
+	w.gateway(amply).Refused("bank__pay", slow, "unknown", "reconcile")
+	w.gateway(briefly).Refused("bank__pay", slow, "running")
+	w.Advance(16 * time.Minute)
+	c := w.gateway(amply)
+	c.Refused("bank__pay", slow, "unknown", "reconcile")
+	Must(w.Engine.AddResult(t.Context(), w.Root().Caller, &api.ResultRequest{Grant: w.newest().Grant.ID, Status: evidence.Succeeded}))(t)
+	c.OK("bank__pay", slow, "The action succeeded")
+	w.ran(1)
+}
