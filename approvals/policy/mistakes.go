@@ -11,8 +11,8 @@ import (
 
 // A Mistake is one fault in a policy. Lines count from 1.
 type Mistake struct {
-	Line    int
-	Message string
+	Line    int    `json:"line"`
+	Message string `json:"message"`
 }
 
 // Mistakes is the error of Parse: every fault, by line.
