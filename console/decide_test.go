@@ -153,7 +153,7 @@ func aChangedDocumentEndsTheOpenPage(t *testing.T, s *consoletest.Service, uma, 
 	uma.WaitText("Sign these terms")
 	s.Upload("changed", "payslip", "Gross monthly pay: $1,200.00")
 	uma.WaitText("Stale, so it can no longer be decided")
-	uma.WaitText("changed.payslip has a new version, 2")
+	uma.WaitText("changed.payslip is now at version 2")
 	wantNo(t, uma, "#decision [data-key=a]")
 
 	uma.Allow("status of 409")

@@ -277,7 +277,7 @@ func inboxPage(i *inboxView) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 27, ">Flagged only</label> <button class=\"button\">Search</button></form><div id=\"list\" class=\"stack\" data-live><div class=\"card\">")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 27, ">Flagged only</label> <button class=\"button submit\">Search</button></form><div id=\"list\" class=\"stack\" data-live><div class=\"card\">")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

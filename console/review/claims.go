@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"countersign/approvals"
+	"countersign/engine"
+	"countersign/engine/api"
 	"countersign/evidence"
 	"countersign/evidence/history"
 	"countersign/evidence/support"
@@ -28,16 +30,16 @@ type Stretch struct {
 // A Claim is a claim with all that bears on it.
 type Claim struct {
 	*evidence.Claim
-	Ref         evidence.ClaimRef
-	Number      int // on the page, from 1
-	Run         evidence.ID
-	Anchor      evidence.Anchor
-	Elsewhere   bool // it is anchored in an earlier event, not in the answer's text
-	Evidence    []Excerpt
-	From        []*Claim // the inputs of its formula
-	Assessments []evidence.Assessment
-	Flags       []Flag
-	Rulings     []Ruling
+	Ref       evidence.ClaimRef
+	Number    int // on the page, from 1
+	Run       evidence.ID
+	Anchor    evidence.Anchor
+	Elsewhere bool // it is anchored in an earlier event, not in the answer's text
+	Evidence  []Excerpt
+	From      []*Claim // the inputs of its formula
+	Support   api.Support
+	Flags     []Flag
+	Rulings   []Ruling
 }
 
 // A Flag is a reason to rule on a claim, with what stands against the claim.
@@ -53,16 +55,6 @@ type Ruling struct {
 	By string
 }
 
-// Verdict returns the first verdict that is not Supported and counts, or else Supported.
-func (c *Claim) Verdict() support.Verdict {
-	for _, a := range c.Assessments {
-		if !a.Advisory && a.Verdict != support.Supported {
-			return a.Verdict
-		}
-	}
-	return support.Supported
-}
-
 // Opposed reports whether a flag names a passage or a claim that stands against this one.
 func (c *Claim) Opposed() bool {
 	return slices.ContainsFunc(c.Flags, func(f Flag) bool { return f.Passage != nil || f.Other != nil })
@@ -74,11 +66,11 @@ func (r *Review) answer(id evidence.ID) *Answer {
 	if !slices.Contains(r.Runs, run) {
 		r.Runs = append(r.Runs, run)
 	}
-	verdicts, _ := a.Verdicts()
+	supports := engine.Supports(r.Case, a.Answer)
 	for i := range a.Answer.Claims {
 		claim := &Claim{
 			Claim: &a.Answer.Claims[i], Ref: evidence.ClaimRef{Answer: id, Claim: i}, Number: len(r.Claims) + 1,
-			Run: a.Run, Assessments: verdicts[i],
+			Run: a.Run, Support: supports[i],
 		}
 		if i < len(a.Receipts) {
 			claim.Anchor = a.Receipts[i].Anchor

@@ -143,4 +143,7 @@ func (r *Review) Covered() (n int) {
 	return n
 }
 
+// Problems counts the flagged claims and the warnings.
+func (r *Review) Problems() int { return len(r.Flagged) + len(r.Warnings) }
+
 func (r *Review) fail(err error) { r.err = errors.Join(r.err, err) }

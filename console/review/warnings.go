@@ -34,6 +34,7 @@ func (r *Review) addWarnings() {
 	}
 	r.warn("Changed since the proposal was made", r.changes())
 	r.warn("Earlier outcome in this case", r.earlierOutcomes())
+	r.warn("Asked about a proposal that this replaces", r.earlierQuestions())
 	r.warn("No evidence", r.noEvidence())
 	r.warn("Required claims are missing", r.missingClaims())
 	r.warn("A document gives instructions to the agent", r.instructions())
@@ -63,7 +64,7 @@ func (r *Review) changes() (items []Item) {
 			if !r.afterPin(v.Index) {
 				continue
 			}
-			text := fmt.Sprintf("%s has a new version, %d", d.Title(), i+1)
+			text := fmt.Sprintf("%s is now at version %d", d.Title(), i+1)
 			if i == 0 {
 				text = d.Title() + " was added"
 			}
@@ -92,6 +93,20 @@ func (r *Review) earlierOutcomes() (items []Item) {
 			text += ", since " + p.Reason
 		}
 		items = append(items, Item{Text: text, Href: "/proposals/" + p.ID.String()})
+	}
+	return items
+}
+
+// earlierQuestions keeps a counter-offer from leaving behind what an approver found out.
+func (r *Review) earlierQuestions() (items []Item) {
+	for p := r.Replaces; p != nil; p = r.Case.Proposal(p.Supersedes) {
+		for _, q := range p.Questions {
+			text := fmt.Sprintf("%s asked “%s”", q.Actor.Name, Clip(q.Content.Text, contextBytes))
+			if n := len(q.Replies); n > 0 {
+				text += fmt.Sprintf(" The reply: “%s”", Clip(r.Case.Answer(q.Replies[n-1]).Text, 2*contextBytes))
+			}
+			items = append(items, Item{Text: text, Href: "/proposals/" + p.ID.String() + "#questions"})
+		}
 	}
 	return items
 }

@@ -41,6 +41,7 @@ func (s *Session) Screenshot(path string, view View) {
 	s.await("the page to load", s.idle)
 	before := s.view
 	s.SetView(view)
+	_, _ = try(s, chromedp.Evaluate[chromedp.Void]("scrollTo(0, 0)")) // or what is fixed lands in mid-page
 	image := run(s, "taking a screenshot", chromedp.FullScreenshot(100))
 	s.SetView(before)
 	if err := os.WriteFile(path, image, 0o644); err != nil {

@@ -97,11 +97,11 @@ func TestANewcomerApprovesWithEitherPasskey(t *testing.T) {
 	}
 
 	// Her real passkey is made on first use, and used as it is after that.
-	for _, step := range [][2]string{{"loan-1044", "Executed"}, {"loan-1043", "You have already approved"}} {
+	for _, step := range [][3]string{{"loan-1044", "Confirm", "Executed"}, {"loan-1043", "Approve", "You have already approved"}} {
 		uma.Go(d.Config.PublicURL + "/proposals/" + d.Proposals[step[0]])
-		uma.ClickText("Approve with passkey")
+		uma.ClickText(step[1] + " with passkey")
 		uma.ClickText("Use a real passkey on this device")
-		uma.WaitText(step[1])
+		uma.WaitText(step[2])
 	}
 	uma.Go(d.Config.PublicURL + "/passkeys")
 	if list := uma.Text("#passkeys"); strings.Count(list, "This device") != 1 {

@@ -46,6 +46,7 @@ func TestADayOfUnderwriting(t *testing.T) {
 	uma.Inspect(t, "decline")
 	signWithSoftware(uma, "Sign these terms")
 	uma.WaitText(`"notice"`)
+	uma.WaitText("Uma Ashby asked “Is his contract permanent?”")
 	uma.Inspect(t, "declined")
 
 	open("loan-1043")
@@ -60,10 +61,10 @@ func TestADayOfUnderwriting(t *testing.T) {
 	open("loan-1041")
 	uma.Inspect(t, "clean")
 	changed := lender.Loans[0]
-	changed.Debt = 1300
+	changed.Score = 701
 	apptest.Check(t, d.Systems.Supply(t.Context(), changed))
 	uma.ClickText("Open the proposal that replaces it")
-	uma.WaitText("Total monthly debt payments are $1,300.")
+	uma.WaitText("The credit score is 701.")
 	uma.WaitText("Earlier outcome in this case")
 
 	open("loan-1041")

@@ -52,7 +52,7 @@ func (a *Agent) Follow(ctx context.Context, p *api.Proposal) (last *api.Proposal
 		case p.SupersededBy != "":
 			next = api.ProposalQuery{ID: p.SupersededBy}
 		case p.Status == evidence.Stale:
-			p, _, err = a.Propose(ctx, p.Case, p.ID)
+			p, err = a.proposeAgain(ctx, p)
 			continue
 		case p.Status == evidence.Pending:
 			err = a.answerQuestions(ctx, p)
@@ -66,6 +66,15 @@ func (a *Agent) Follow(ctx context.Context, p *api.Proposal) (last *api.Proposal
 		}
 	}
 	return nil, err
+}
+
+// proposeAgain returns the stale proposal itself if a document changed once more meanwhile.
+func (a *Agent) proposeAgain(ctx context.Context, stale *api.Proposal) (*api.Proposal, error) {
+	p, _, err := a.Propose(ctx, stale.Case, stale.ID)
+	if problem, refused := errors.AsType[*api.Problem](err); refused && (problem.Code == api.CodeSourceStale || problem.Code == "stale") {
+		return stale, nil
+	}
+	return p, err
 }
 
 func (a *Agent) execute(ctx context.Context, p *api.Proposal) error {
