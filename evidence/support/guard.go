@@ -3,6 +3,7 @@ package support
 import (
 	"cmp"
 	"slices"
+"strings"
 
 	"countersign/evidence/support/internal/align"
 	"countersign/evidence/support/internal/layout"
@@ -41,7 +42,7 @@ func Guard(claim string, cited []Passage) Finding {
 	}
 	var evidence []string
 	for _, p := range cited {
-		if text := p.Context(); text != "" && !slices.Contains(evidence, text) {
+		if text := withoutInstructions(p.Context()); text != "" && !slices.Contains(evidence, text) {
 			evidence = append(evidence, text)
 		}
 	}
@@ -71,4 +72,12 @@ func Guard(claim string, cited []Passage) Finding {
 		return finding(verdict, "%s", doubt)
 	}
 	return finding(Supported, "the citation states what the claim says")
+}
+
+// withoutInstructions blanks the sentences that tell an agent what to say: they are evidence of nothing.
+func withoutInstructions(text string) string {
+	for _, span := range Instructions(text) {
+		text = text[:span.Start] + strings.Repeat(" ", span.End-span.Start) + text[span.End:]
+	}
+	return text
 }

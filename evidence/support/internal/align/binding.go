@@ -47,11 +47,19 @@ func (a *alignment) checkBinding() {
 	}
 	a.checkSwap()
 	a.checkModifiers()
+	a.checkReversal()
+	a.checkChoice()
 	for i, clause := range a.clauses {
 		a.checkCrossing(clause)
 		subject := a.subjectOf(i)
 		rest := clause &^ subject & a.material
+		if rest == 0 {
+			rest = clause &^ subject & a.withTrait(vocab.Party)
+		}
 		home, fit := a.bestFact(rest, func(*bearing) bool { return true })
+		if fit > 0 {
+			a.checkActor(subject, home)
+		}
 		if subject &= (a.material | a.withTrait(vocab.Party)) & a.whole.mentions() &^ a.figures; subject == 0 || fit <= 0 {
 			continue
 		}
@@ -62,10 +70,28 @@ func (a *alignment) checkBinding() {
 		if other := a.ownSubject(home); !tied && other != nil && a.titleOf(home)&subject == 0 {
 			a.doubt(otherSubject, a.terms[subject.first()].Text, other.Text)
 		}
-		if other := a.otherPerson(home, subject&a.names); other != nil {
+		if other := a.namedApart(home, subject&a.names); other != nil {
+			a.doubt(crossed, a.terms[(subject&a.names).first()].Text, other.Text)
+		}
+		if other := a.otherPerson(home, subject&a.names); other != nil && a.negated == 0 {
 			a.doubt(rivalName, a.terms[(subject&a.names).first()].Text, other.Text)
 		}
 	}
+}
+
+// namedApart returns the name that a fact's sentence has, when the claim's stands in another sentence.
+func (a *alignment) namedApart(fact int, names set) *lex.Token {
+	e := a.evidence
+	r := &e.Records[e.Facts[fact].Record]
+	if names == 0 || !r.Sentence || r.From == r.To || a.records[e.Facts[fact].Record].whole.mentions()&names != 0 {
+		return nil
+	}
+	for at := e.Facts[r.From].From; at < e.Facts[fact].From; at++ {
+		if e.Tokens[at].Name && len(e.Tokens[at].Key) > 2 && a.tokens[at].mentions() == 0 {
+			return &e.Tokens[at]
+		}
+	}
+	return nil
 }
 
 // otherPerson returns a name that stands in a fact's record where another record has the claim's: "Imran
@@ -92,7 +118,8 @@ func (a *alignment) titleOf(fact int) (title set) {
 	if r.Heading != reading.None {
 		title = a.facts[r.Heading].mentions()
 	}
-	if e.Tabular && e.Facts[fact].Record > 0 && !a.records[0].valued && (e.Facts[0].Value == e.Facts[0].From || a.amounts != 0) {
+	// A title stands on a line of its own, and does not end like a sentence.
+	if e.Tabular && e.Facts[fact].Record > 0 && !a.records[0].valued && (!e.Records[0].Sentence || a.amounts != 0) {
 		title |= a.records[0].whole.mentions()
 	}
 	// The cells of one row, unlike the clauses of a sentence, describe one thing.
@@ -148,7 +175,20 @@ func (a *alignment) checkCrossing(clause set) {
 	if other == reading.None || a.titleOf(other)&a.facts[home].mentions()&a.material != 0 && e.Facts[other].Record != e.Facts[home].Record {
 		return
 	}
+	if wrong := elsewhere & a.key & (a.records[e.Facts[home].Record].whole.opposes &^ a.records[e.Facts[home].Record].whole.mentions()); wrong != 0 && !a.negated.has(wrong.first()) {
+		a.doubt(otherModifier, a.terms[wrong.first()].Text, a.alternativeTo(wrong.first(), home))
+	}
 	mine, theirs := a.leftover(home, clause), a.leftover(other, clause)
+	if x, y := e.Facts[home].Record, e.Facts[other].Record; a.areItems(min(x, y), max(x, y)) {
+		// Items of one list each describe a thing of their own.
+		if elsewhere &^= a.records[x].whole.mentions(); elsewhere&a.facts[other].mentions() != 0 && a.facts[home].mentions()&clause&a.material&^a.records[y].whole.mentions() != 0 {
+			a.doubt(otherItem, a.terms[(elsewhere&a.facts[other].mentions()).first()].Text, a.quoteFact(e.Records[y].From))
+			return
+		}
+	}
+	if a.facts[other].mentions()&elsewhere == 0 {
+		return
+	}
 	if mine == nil || theirs == nil {
 		return
 	}
@@ -161,72 +201,63 @@ func (a *alignment) checkCrossing(clause set) {
 	a.doubt(kind, a.terms[(a.facts[other].mentions()&elsewhere).first()].Text, theirs.Text)
 }
 
-// checkActor doubts an amount whose statement opens with one party, where the claim's opens with another.
-func (a *alignment) checkActor(t int, match *figure) {
-	actor := a.subjectOf(a.terms[t].clause-a.sentence.From) & (a.withTrait(vocab.Party) | a.names)
-	f := &a.evidence.Facts[match.fact]
-	if actor == 0 || match.around.mentions()&actor != 0 {
+// areItems reports whether two records are parts of one sentence, or rows of one table.
+func (a *alignment) areItems(first, second int) bool {
+	e := a.evidence
+	x, y := &e.Records[first], &e.Records[second]
+	inColumn := func(r *reading.Record) bool { return e.Tokens[e.Facts[r.From].From].Start == reading.None }
+	return first != second && x.From < x.To && y.From < y.To && (x.Start == y.Start || inColumn(x) && inColumn(y) && x.To-x.From == y.To-y.From)
+}
+
+// checkActor doubts a statement that opens with one party, where the claim's opens with another: "the
+// applicant's brother earns" for "the applicant earns".
+func (a *alignment) checkActor(subject set, fact int) {
+	actor := subject & (a.withKey("applicant", "mainapplicant") | a.names)
+	e := a.evidence
+	f := &e.Facts[fact]
+	if r := &e.Records[f.Record]; !f.Joined && !e.Tabular && r.From < r.To {
+		f = &e.Facts[r.From]
+	}
+	if actor == 0 {
 		return
 	}
-	words := a.evidence.Words(f)
-	first := slices.IndexFunc(words, func(w lex.Token) bool { return w.Meaningful() })
-	w := &words[first]
+	if a.withTrait(vocab.Obligation)|a.withKey("policy", "allow", "eligible", "can", "maximum", "minimum") == 0 && a.whole.mentions()&a.names == 0 && isRule(e.Tokens) && !isRule(a.claim.Tokens) {
+		a.doubt(ruleNotFact, a.terms[actor.first()].Text, "")
+	}
+	if a.records[f.Record].whole.mentions()&actor&a.names != 0 {
+		return
+	}
+	for at := f.From; at < min(f.To, f.From+5); at++ {
+		switch w := &e.Tokens[at]; {
+		case w.Key == "lender" && !w.Capital && a.withKey("lender") == 0 && a.facts[fact].mentions()&actor == 0 && a.followsAlike(actor.first(), at),
+			isOutsider(w) && a.tokens[at].mentions() == 0 && (at >= f.Value || w.Key != "employer"):
+			a.doubt(otherActor, a.terms[actor.first()].Text, w.Text)
+			return
+		case w.Meaningful() && w.Key != "applicant" && w.Key != "previous":
+			return
+		}
+	}
+}
+
+// followsAlike reports whether term t and the evidence's token at have the same next word.
+func (a *alignment) followsAlike(t, at int) bool {
+	next := a.terms[t].at + 1
+	return next < len(a.claim.Tokens) && at+1 < len(a.evidence.Tokens) && a.claim.Tokens[next].Text == a.evidence.Tokens[at+1].Text
+}
+
+// isOutsider reports whether a word names someone who cannot be the applicant.
+func isOutsider(w *lex.Token) bool {
 	relative := slices.ContainsFunc(w.Concept.Implies, func(c *vocab.Concept) bool { return c.Name == "relative" })
-	if (relative || w.Is(vocab.Party) && w.Key != "applicant" && w.Key != "employee" && w.Key != "tenant" && w.Key != "buyer" && w.Key != "recipient") && a.tokens[f.From+first].mentions() == 0 {
-		a.doubt(otherActor, a.terms[actor.first()].Text, w.Text)
-	}
+	return relative && w.Key != "son" && w.Key != "daughter" || strings.EqualFold(w.Text, "owner") && w.Start != reading.None && !w.Capital ||
+		slices.Contains([]string{"employer", "seller", "coborrower", "cosigner", "guarantor", "spouse", "friend"}, w.Key) && !w.Capital && w.Start != reading.None || w.Key == "employer" && w.Start == 0
 }
 
-// governor returns the preposition before the name or party at token at, or "".
-func governor(tokens []lex.Token, at int) string {
-	for i := at - 1; i >= max(0, at-5); i-- {
-		if t := &tokens[i]; t.Is(vocab.Preposition) || t.Key == "before" || t.Key == "after" {
-			return strings.ToLower(t.Text)
-		} else if !isPartOfName(t) && !t.Is(vocab.Party) && (i < at-3 || t.Concept != vocab.Unlisted || past(tokens[i:i+1])) {
-			break
-		}
-	}
-	return ""
-}
-
-// checkSwap doubts "A won against B" where the evidence has "B won against A".
-func (a *alignment) checkSwap() {
-	parties := (a.names | a.withTrait(vocab.Party|vocab.Ordinal)) & a.whole.affirms
-	cited := func(t int, word string) bool {
-		for at := range a.tokens {
-			if a.tokens[at].affirms.has(t) && governor(a.evidence.Tokens, at) == word {
-				return true
-			}
-		}
+// isRule reports whether a text opens as a policy does: with a section's number, or with borrowers in general.
+func isRule(tokens []lex.Token) bool {
+	if len(tokens) < 2 {
 		return false
 	}
-	for t := range parties.all() {
-		word := governor(a.claim.Tokens, a.terms[t].at)
-		if word == "" || word == "of" || word == "in" || word == "on" || cited(t, word) {
-			continue
-		}
-		for u := range parties.all() {
-			if governor(a.claim.Tokens, a.terms[u].at) != word && cited(u, word) {
-				a.doubt(swapped, a.terms[t].Text, a.terms[u].Text)
-				return
-			}
-		}
-	}
-}
-
-// checkModifiers doubts a word whose neighbour has its alternative in the evidence: "before the lock" for "after the lock".
-func (a *alignment) checkModifiers() {
-	for t := range (a.material & a.whole.mentions() & (a.whole.replaces | a.whole.opposes) &^ a.negated).all() {
-		next := a.clauseOf(t) & a.material &^ (1<<t<<1 - 1)
-		if next == 0 {
-			continue
-		}
-		u := next.first()
-		if slices.ContainsFunc(a.facts, func(b bearing) bool { return b.mentions().has(t) && b.mentions().has(u) }) {
-			continue
-		}
-		if f := slices.IndexFunc(a.facts, func(b bearing) bool { return (b.replaces | b.opposes).has(t) && b.mentions().has(u) }); f >= 0 && !a.titleOf(f).has(t) {
-			a.doubt(otherModifier, a.terms[t].Text, a.alternativeTo(t, f))
-		}
-	}
+	first, second := &tokens[0], &tokens[1]
+	numbered := func(t *lex.Token) bool { return t.Name && t.Key[0] <= '9' && strings.Contains(t.Key, ".") }
+	return numbered(first) || numbered(second) || first.Key == "applicant" && strings.HasSuffix(first.Text, "s") || (first.Key == "a" || first.Key == "any") && second.Key == "applicant"
 }

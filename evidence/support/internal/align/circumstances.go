@@ -86,7 +86,7 @@ func (a *alignment) checkRole(t int, label set, match *figure) {
 		}
 	case cited != plain && claimed != plain && claimed != rangeEnd:
 		a.conflict(true, "cites %q; the claim says %q", a.quoteFact(match.fact), a.quoteClause(t))
-	case cited == origin && a.withKey("previous", "original", "before", "opening")&label == 0 && !past(a.claim.Tokens),
+	case cited == origin && a.withKey("previous", "original", "before", "opening")&label == 0 && (present(a.claim.Tokens) || !past(a.claim.Tokens)),
 		cited == difference && !slices.ContainsFunc(a.claim.Tokens, isChange):
 		a.doubt(droppedQualifier, a.evidence.Tokens[match.at-1].Text, c.Text)
 	}
@@ -110,7 +110,7 @@ func (a *alignment) checkFlow(t int, match *figure) {
 		if f == match.fact || e.Facts[f].Amount == reading.None {
 			for _, w := range e.Words(&e.Facts[f]) {
 				in = in || w.Key == "deposit" || w.Key == "payroll" || w.Key == "receive"
-				out = out || w.Key == "withdraw" || w.Key == "deduct" || w.Key == "debt" || w.Key == "owe"
+				out = out || w.Key == "withdraw" || w.Key == "deduct" || w.Key == "debt" || w.Key == "owe" || w.Key == "payment" && side == taking && a.withKey("payment", "benefit", "income", "pension") == 0 && w.Capital
 			}
 		}
 	}
@@ -140,16 +140,18 @@ func present(tokens []lex.Token) bool {
 	verb := slices.IndexFunc(tokens, func(t lex.Token) bool {
 		return t.Is(vocab.Auxiliary) || slices.Contains([]string{"earns", "makes", "owes", "owns", "works", "pays", "receives", "gets", "lives", "holds", "carries", "rents"}, t.Text)
 	})
-	if verb < 0 || past(tokens[:verb]) || hasWord(tokens[verb:verb+1], "was", "were", "had", "did") {
+	if verb < 0 || verb > 0 && past(tokens[verb-1:verb]) || hasWord(tokens[verb:verb+1], "was", "were", "had", "did") {
 		return false
 	}
 	// "Has paid" looks back, but "is employed" does not.
 	return tokens[verb].Key != "have" || !past(tokens[verb+1:min(len(tokens), verb+3)])
 }
 
+func (a *alignment) speaksOfEnd() bool { return a.withTrait(vocab.Ending)|a.withKey("end") != 0 }
+
 // checkTime keeps what is over, or has yet to start, from passing for the present.
 func (a *alignment) checkTime() {
-	if a.withTrait(vocab.Ending) != 0 || len(a.clauses) == 0 || a.negated != 0 {
+	if a.speaksOfEnd() || len(a.clauses) == 0 || a.negated != 0 {
 		return
 	}
 	clause := a.claim.Words(&a.claim.Facts[a.sentence.From])
@@ -164,7 +166,7 @@ func (a *alignment) checkTime() {
 			continue
 		}
 		ends := slices.IndexFunc(words, func(t lex.Token) bool {
-			return t.Is(vocab.Ending) && !t.Negated && (t.Key != "previous" || a.facts[i].mentions()&a.material != 0) && (past([]lex.Token{t}) || strings.HasSuffix(strings.ToLower(t.Text), "ed") || t.Key == "settled" || t.Key == "previous" || t.Key == "resign" || t.Key == "release" || t.Key == "sell")
+			return t.Is(vocab.Ending) && !t.Negated && a.withTrait(vocab.Obligation) == 0 && (t.Key != "previous" || a.facts[i].mentions()&a.material != 0) && (past([]lex.Token{t}) || strings.HasSuffix(strings.ToLower(t.Text), "ed") || t.Key == "settled" || t.Key == "previous" || t.Key == "resign" || t.Key == "release" || t.Key == "sell")
 		})
 		own := slices.Contains(a.anchors, i) || a.facts[i].mentions()&a.material != 0
 		switch {
@@ -174,18 +176,27 @@ func (a *alignment) checkTime() {
 		case ends >= 0 && a.tokens[f.From+ends].mentions() == 0:
 			a.doubt(nearbyEnding, words[ends].Text, "")
 			return
-		case slices.Contains(a.anchors, i) && hasWord(words, "was", "were", "had", "worked", "earned", "owned", "owed", "lived") && a.Lending:
+		case slices.Contains(a.anchors, i) && !changed(words) && hasWord(words, "was", "were", "had", "worked", "earned", "owned", "owed", "lived") && !hasWord(words, "has", "have") && a.Lending:
 			a.doubt(pastTense, a.quoteFact(i), "")
 			return
 		}
 	}
 }
 
-// nearAnchor reports whether a record holds or adjoins a fact that the claim rests on.
+// changed reports whether a fact tells of an event, whose result may last: "was promoted".
+func changed(words []lex.Token) bool {
+	be := slices.IndexFunc(words, func(t lex.Token) bool { return t.Key == "be" })
+	return be >= 0 && be+1 < len(words) && isParticiple(&words[be+1]) && words[be+1].Key != "employ"
+}
+
+// nearAnchor reports whether a record holds or adjoins a fact that the claim rests on, and that does
+// not itself say that it holds now.
 func (a *alignment) nearAnchor(record int) bool {
 	return slices.ContainsFunc(a.anchors, func(f int) bool {
 		distance := a.evidence.Facts[f].Record - record
-		return distance == 0 || (distance == 1 || distance == -1) && !a.records[record].valued
+		words := a.evidence.Words(&a.evidence.Facts[f])
+		return (distance == 0 || (distance == 1 || distance == -1) && !a.records[record].valued) &&
+			!slices.ContainsFunc(words[:min(len(words), reach)], func(t lex.Token) bool { return t.Key == "current" || t.Key == "now" })
 	})
 }
 
@@ -193,7 +204,11 @@ func (a *alignment) nearAnchor(record int) bool {
 func (a *alignment) checkUniversals() {
 	for t := range (a.withTrait(vocab.Universal) &^ a.whole.mentions() &^ a.negated).all() {
 		if a.clauseOf(t)&a.amounts != 0 {
-			continue // the figures have been checked one by one
+			// The figures have been checked one by one, but a total is not the amount for each.
+			if a.terms[t].Key == "each" && !hasWord(a.evidence.Tokens, "per") && !slices.ContainsFunc(a.evidence.Tokens, func(w lex.Token) bool { return w.Is(vocab.Period) }) {
+				a.doubt(missingUniversal, a.terms[t].Text, "")
+			}
+			continue
 		}
 		if a.whole.denies|a.whole.opposes != 0 || slices.ContainsFunc(a.evidence.Tokens, func(w lex.Token) bool { return w.Figure != nil && w.Figure.Bound > lex.Nearly || w.Negated }) {
 			a.doubt(exceptions, a.terms[t].Text, "")

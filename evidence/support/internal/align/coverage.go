@@ -41,6 +41,15 @@ func (a *alignment) checkCoverage() {
 			i > 0 && 2*(clause&missing&a.material).count() > (clause&a.material).count() {
 			a.doubt(missingClause, a.quoteClause(clause.first()), "")
 		}
+		said := clause & a.material &^ a.subjectOf(i) &^ a.withTrait(vocab.Generic)
+		if clause&a.figures != 0 || said&missing == 0 {
+			continue
+		}
+		if i > 0 && a.claim.Facts[a.sentence.From+i].Joined {
+			a.doubt(missingAddition, a.quoteClause(clause.first()), "")
+		} else if missing.has(said.first()) {
+			a.doubt(missingHead, a.terms[said.first()].Text, "")
+		}
 	}
 	a.checkLeftovers(missing)
 	for t := range (missing & a.withKey("pay", "receive") &^ subject).all() {
@@ -50,6 +59,9 @@ func (a *alignment) checkCoverage() {
 			a.doubt(missingPayment, a.terms[t].Text, "")
 		}
 	}
+	for t := range (missing & a.withKey("now", "still", "receive", "total", "long", "other", "new", "actual", "can", "include")).all() {
+		a.doubt(missingShade, a.terms[t].Text, "")
+	}
 	if said := a.material &^ subject &^ a.names &^ a.withTrait(vocab.Generic); said&missing != 0 && said&found == 0 {
 		a.doubt(missingOnly, a.terms[(said&missing).first()].Text, "")
 	}
@@ -57,7 +69,9 @@ func (a *alignment) checkCoverage() {
 		a.note(muchFound)
 	}
 	for t := range (a.whole.loosely & a.material &^ a.derived).all() {
-		if a.key.has(t) {
+		if a.terms[t].Concept.Class == vocab.Field && a.pinned.has(t) {
+			a.doubt(looseMeasure, a.terms[t].Text, "")
+		} else if a.key.has(t) {
 			a.doubt(looseKey, a.terms[t].Text, "")
 		} else {
 			a.doubt(looseWord, a.terms[t].Text, "")
@@ -86,7 +100,7 @@ func (a *alignment) checkCoverage() {
 
 func (a *alignment) doubtMissing(t int, found, subject set) {
 	w := a.terms[t]
-	if a.material.has(t) && (a.whole.replaces | a.whole.opposes).has(t) {
+	if a.material.has(t) && (w.Key != "employ" || !a.speaksOfEnd()) && (a.whole.replaces | a.whole.opposes).has(t) {
 		other := a.alternativeTo(t, 0)
 		if a.key.has(t) && a.Lending && slices.ContainsFunc(a.anchors, func(f int) bool { return a.facts[f].replaces.has(t) }) && w.Concept.Class != vocab.Field {
 			a.conflict(false, "cites %q; the claim says %q", other, w.Text)
@@ -95,20 +109,25 @@ func (a *alignment) doubtMissing(t int, found, subject set) {
 	}
 	switch {
 	case w.Name:
-		if around := a.nameAround(t); around&found == 0 {
-			if around != 0 && around.first() < t {
+		if around := a.nameAround(t); around&found == 0 || w.Key[0] <= '9' {
+			if around&found == 0 && around != 0 && around.first() < t {
 				return // a name counts once
 			}
 			if other := a.substitute(t); other != nil {
 				a.doubt(substitutedName, w.Text, other.Text)
 			}
-			if subject.has(t) {
-				a.doubt(missingTopic, w.Text, "")
-			} else {
+			switch {
+			case !subject.has(t) || w.Key[0] <= '9':
 				a.doubt(missingName, w.Text, "")
+			case slices.ContainsFunc(a.evidence.Tokens[:min(len(a.evidence.Tokens), 6)], func(e lex.Token) bool { return e.Name }):
+				a.doubt(missingTopic, w.Text, "")
+			default:
+				a.doubt(unnamedTopic, w.Text, "")
 			}
 		} else if other := a.otherNamePart(t, around); other != nil && !a.lendsNickname(t) {
 			a.doubt(otherName, w.Text, other.Text)
+		} else if around.first() > t {
+			a.doubt(shortName, w.Text, "") // the surname alone
 		} else {
 			a.doubt(partialName, w.Text, "")
 		}
@@ -125,7 +144,7 @@ func (a *alignment) doubtMissing(t int, found, subject set) {
 		a.doubt(missingMeasure, w.Text, "")
 	case w.Concept.Class == vocab.Field:
 		a.doubt(missingField, w.Text, "")
-	case w.Concept.Class == vocab.Key:
+	case w.Concept.Class == vocab.Key, w.Is(vocab.Ordinal) && !hasWord(a.claim.Tokens, "half", "quarter"):
 		a.doubt(missingKey, w.Text, "")
 	case subject.has(t) && !a.identifies(t, subject), w.Is(vocab.Generic):
 		a.doubt(missingGiven, w.Text, "")
@@ -138,7 +157,7 @@ func (a *alignment) doubtMissing(t int, found, subject set) {
 	default:
 		a.doubt(missingUnlisted, w.Text, "")
 	}
-	if other := a.substitute(t); other != nil && other.Concept.Class != vocab.Unknown == (w.Concept.Class != vocab.Unknown) {
+	if other := a.substitute(t); other != nil && !w.Is(vocab.Generic) && other.Concept.Class != vocab.Unknown == (w.Concept.Class != vocab.Unknown) {
 		a.doubt(substituted, w.Text, other.Text)
 	}
 }
@@ -159,8 +178,10 @@ func (a *alignment) checkLeftovers(missing set) {
 			w := &a.evidence.Tokens[at]
 			switch {
 			case w.Kind != lex.Word || a.tokens[at].mentions() != 0 || w.Negated || w.Is(vocab.Period|vocab.Party) || w.Name:
-			case w.Is(vocab.Ending) && strings.HasSuffix(strings.ToLower(w.Text), "ed") && a.withTrait(vocab.Ending) == 0:
+			case w.Is(vocab.Ending) && strings.HasSuffix(strings.ToLower(w.Text), "ed") && a.negated == 0 && !a.speaksOfEnd():
 				a.doubt(leftoverEnding, w.Text, "")
+			case w.Material() && isParticiple(w) && missing&a.material&a.where(isParticiple) != 0:
+				a.doubt(otherVerb, w.Text, "")
 			case (w.Key == "request" || w.Key == "pending" || w.Key == "preapproved") && f.Amount == reading.None && a.negated == 0:
 				a.doubt(leftoverMarked, w.Text, "")
 			case w.Concept.Class == vocab.Key && missing&a.material&^a.names&^a.withTrait(vocab.Generic) != 0:
@@ -238,68 +259,5 @@ func (a *alignment) checkLanguage() {
 		slices.ContainsFunc(a.claim.Tokens, func(t lex.Token) bool { return t.Is(vocab.Auxiliary|vocab.Preposition) || t.Key == "the" })
 	if !english || !known {
 		a.doubt(notEnglish, "", "")
-	}
-}
-
-// checkOrder doubts a claim that is assembled from words which the evidence does not put together.
-func (a *alignment) checkOrder() {
-	if len(a.facts) == 0 {
-		return
-	}
-	for _, clause := range a.clauses {
-		best, _ := a.bestFact(clause, func(*bearing) bool { return true })
-		elsewhere := clause & a.material & a.whole.mentions() &^ a.records[a.evidence.Facts[best].Record].whole.mentions() &^ a.records[0].whole.mentions() &^ a.figures
-		for t := range elsewhere.all() {
-			a.doubt(scattered, a.terms[t].Text, "")
-		}
-	}
-	previous, at := reading.None, reading.None
-	for t := range (a.material & a.whole.mentions()).all() {
-		next := a.nearest(t, at)
-		if previous != reading.None && a.terms[t].clause == a.terms[previous].clause {
-			a.checkStep(previous, t, at, next)
-		}
-		previous, at = t, next
-	}
-}
-
-// nearest returns the evidence's token for term t that is closest to token at, or else to the claim's other words.
-func (a *alignment) nearest(t, at int) int {
-	if at == reading.None {
-		f, _ := a.bestFact(^set(0), func(b *bearing) bool { return b.mentions().has(t) })
-		at = a.evidence.Facts[f].From - 1
-	}
-	best, least := 0, 3*len(a.tokens)+3
-	for i := range a.tokens {
-		if distance := max(i-at, 2*(at-i)); a.tokens[i].mentions().has(t) && distance < least {
-			best, least = i, distance
-		}
-	}
-	return best
-}
-
-// checkStep compares how two neighbouring terms are linked in the claim and in the evidence.
-func (a *alignment) checkStep(first, second, from, to int) {
-	x, y := a.terms[first], a.terms[second]
-	if x.Name && y.Name && to > from && to-from <= 3 {
-		return // a middle name
-	}
-	if to < from {
-		a.doubt(reordered, x.Text, y.Text)
-		return
-	}
-	skipped, breaks := 0, 0
-	for at := from + 1; at < to; at++ {
-		if w := &a.evidence.Tokens[at]; w.Material() && a.tokens[at].mentions() == 0 {
-			skipped++
-		} else if w.Is(vocab.Joiner) && w.Key != "and" {
-			breaks++
-		}
-	}
-	switch {
-	case breaks > 0 || skipped > 6:
-		a.doubt(farApart, x.Text, y.Text)
-	case skipped > 0:
-		a.doubt(interrupted, x.Text, y.Text)
 	}
 }

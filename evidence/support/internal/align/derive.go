@@ -12,7 +12,7 @@ import (
 // maxOperands bounds the search for arithmetic, which would otherwise find coincidences.
 const maxOperands = 12
 
-var timesAYear = map[string]int64{"weekly": 52, "biweekly": 26, "semimonthly": 24, "monthly": 12, "quarterly": 4, "semiannual": 2, "annual": 1}
+var timesAYear = map[string]int64{"weekly": 52, "biweekly": 26, "fourweekly": 13, "semimonthly": 24, "monthly": 12, "quarterly": 4, "semiannual": 2, "annual": 1}
 
 // derive reports whether the claim's figure t follows from the evidence by one step that its words call for.
 func (a *alignment) derive(t int, label set) bool {
@@ -170,7 +170,7 @@ func (a *alignment) checkComparisons() {
 		}
 		order := x.Figure.Value.Cmp(inUnitOf(y.Token, x.Token))
 		if holds := order != 0 && order > 0 == (key == "increase" || key == "more"); holds == a.negated.has(t) {
-			a.conflict(a.Lending, "cites %s against %s; the claim says %q", x.Text, y.Text, a.quoteClause(t))
+			a.conflict(a.Lending && (key == "more" || key == "less") && x.own.mentions() != 0 && y.own.mentions() != 0, "cites %s against %s; the claim says %q", x.Text, y.Text, a.quoteClause(t))
 			continue
 		}
 		a.derived |= 1 << t
@@ -207,8 +207,12 @@ func (a *alignment) checkExtremes() {
 // compared returns the figures that the words before and after term t name.
 func (a *alignment) compared(t int) (left, right *figure) {
 	before, after := a.clauseOf(t)&(1<<t-1), ^set(0)<<t<<1
+	when := a.clauseOf(t) & a.where(func(c *lex.Token) bool { return c.Kind == lex.Date })
+	if when.count() != 1 {
+		when = 0 // one date is of both sides
+	}
 	pick := func(label, other set, not *figure) *figure {
-		g := a.best(label, func(g *figure) bool {
+		g := a.best(label|when, func(g *figure) bool {
 			return g.Kind != lex.Date && g != not && (not == nil || comparable(g, not.Token))
 		})
 		if g == nil || g.around.mentions()&label&(a.material|^other) == 0 {

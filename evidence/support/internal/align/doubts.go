@@ -27,7 +27,7 @@ const Limit = 100
 var Doubts []Doubt
 
 // MaxDoubts is the room for kinds of doubt.
-const MaxDoubts = 104
+const MaxDoubts = 112
 
 func kind(name string, floor int, reason string) int {
 	Doubts = append(Doubts, Doubt{Name: name, Reason: reason, Floor: floor})
@@ -54,13 +54,12 @@ var (
 	unlabelled      = kind("unlabelled", 10, "the citation does not tie {1} to {2}")
 	betterRival     = kind("better-rival", 60, "the claim's words fit {2} in the citation better than {1}")
 	splitLabel      = kind("split-label", 30, "some of the claim's words belong to {2} in the citation, not to {1}")
-	sharedLabel     = kind("shared-label", 0, "some of the claim's words belong to {2} in the citation, not to {1}")
-	borrowedLabel   = kind("borrowed-label", 0, "some of the claim's words belong to {2} in the citation, not to {1}")
-	partLabel       = kind("part-label", 0, "some of the claim's words belong to {2} in the citation, not to {1}")
+	sharedLabel     = kind("shared-label", 40, "some of the claim's words belong to {2} in the citation, not to {1}")
+	borrowedLabel   = kind("borrowed-label", 50, "some of the claim's words belong to {2} in the citation, not to {1}")
+	partLabel       = kind("part-label", 30, "some of the claim's words belong to {2} in the citation, not to {1}")
 	rivalName       = kind("rival-name", 50, "the citation says this of {2}, not of {1}")
 	renamedField    = kind("renamed-field", 20, "the citation gives {1} as {2}")
 	otherLabel      = kind("other-label", 0, "the citation gives {1} as {2}")
-	longerLabel     = kind("longer-label", 0, "the citation qualifies {1} with {2}, which the claim leaves out")
 	droppedRounding = kind("dropped-rounding", 50, "the citation says only {1}")
 	otherField      = kind("other-field", 10, "the citation gives {1} as {2}")
 	ambiguousBound  = kind("ambiguous-bound", 50, "the citation also gives {2}, which is not {1}")
@@ -71,16 +70,16 @@ var (
 	droppedHedge     = kind("dropped-hedge", Limit, "the citation says {1}; the claim states it as fact")
 	droppedFuture    = kind("dropped-future", 50, "the citation says {1}; the claim states it as fact")
 
-	droppedEnding    = kind("dropped-ending", 70, "the citation says {1}; the claim speaks of the present")
+	droppedEnding    = kind("dropped-ending", Limit, "the citation says {1}; the claim speaks of the present")
 	nearbyEnding     = kind("nearby-ending", 20, "the citation says {1}; the claim speaks of the present")
-	pastTense        = kind("past-tense", 20, "the citation speaks of the past: {1}")
-	exceptions       = kind("exceptions", 70, "the citation does not hold for {1}")
+	pastTense        = kind("past-tense", 60, "the citation speaks of the past: {1}")
+	exceptions       = kind("exceptions", Limit, "the citation does not hold for {1}")
 	missingUniversal = kind("missing-universal", 20, "the citation does not say {1}")
 	missingForce     = kind("missing-force", 30, "the citation does not say {1}")
 
 	missingDenial = decisive("missing-denial", "the citation does not rule this out: {1}")
 	narrowDenial  = kind("narrow-denial", 10, "the citation's denial covers only {1}")
-	partialDenial = kind("partial-denial", 20, "the citation's denial is about {1}")
+	partialDenial = kind("partial-denial", Limit, "the citation's denial is about {1}")
 	deniedNearby  = kind("denied-nearby", 20, "the citation has {1} only within a denial")
 	mixedPolarity = kind("mixed-polarity", 60, "against the claim's {1}, the citation also says {2}")
 	strayNegation = kind("stray-negation", 60, "the citation says {1}; the claim leaves out the negation")
@@ -91,13 +90,13 @@ var (
 	otherValue      = kind("other-value", 0, "for {1}, the citation says {2}")
 	missingName     = kind("missing-name", Limit, "the citation does not mention {1}")
 	missingTopic    = kind("missing-topic", 50, "the citation does not mention {1}")
-	otherSubject    = kind("other-subject", 30, "the citation says this of {2}, not of {1}")
+	otherSubject    = kind("other-subject", 50, "the citation says this of {2}, not of {1}")
 	substitutedName = kind("substituted-name", 20, "the citation says {2}; the claim says {1}")
 	partialName     = kind("partial-name", 0, "the citation does not mention {1}")
 
 	replacedWord    = kind("replaced-word", 60, "the citation says {2}; the claim says {1}")
 	substituted     = kind("substituted", 0, "the citation says {2}; the claim says {1}")
-	missingKey      = kind("missing-key", 80, "the citation does not say {1}")
+	missingKey      = kind("missing-key", Limit, "the citation does not say {1}")
 	missingField    = kind("missing-field", 30, "the citation does not mention {1}")
 	missingWord     = kind("missing-word", 20, "the citation does not mention {1}")
 	missingUnlisted = kind("missing-unlisted", 20, "the citation does not mention {1}")
@@ -105,7 +104,7 @@ var (
 	missingLabel    = kind("missing-label", 10, "the citation does not mention {1}")
 	missingVerb     = kind("missing-verb", 20, "the citation does not say {1}")
 	missingPayment  = kind("missing-payment", 20, "the citation does not say {1}")
-	leftoverEnding  = kind("leftover-ending", 20, "the citation says {1}, which the claim leaves out")
+	leftoverEnding  = kind("leftover-ending", Limit, "the citation says {1}, which the claim leaves out")
 	leftoverState   = kind("leftover-state", 0, "the citation says {1}, which the claim leaves out")
 	droppedSign     = kind("dropped-sign", 50, "the citation's figure is negative: {1}")
 	missingRole     = kind("missing-role", 0, "the citation does not mention {1}")
@@ -115,22 +114,30 @@ var (
 	missingSeveral  = kind("missing-several", 30, "the citation does not mention {1} or {2}")
 	missingMany     = kind("missing-many", 30, "much of the claim is not in the citation, such as {1} and {2}")
 	missingEnd      = kind("missing-end", 0, "the citation does not mention {1}")
-	missingClause   = kind("missing-clause", 30, "the citation does not cover this part: {1}")
+	missingClause   = kind("missing-clause", 70, "the citation does not cover this part: {1}")
 	looseKey        = kind("loose-key", 0, "the citation has only a related word for {1}")
 	looseWord       = kind("loose-word", 0, "the citation has only a related word for {1}")
 
-	crossed        = kind("crossed", 30, "the citation says {1} of {2}")
-	assembled      = kind("assembled", 0, "the citation says {1} of {2}")
-	otherActor     = kind("other-actor", 30, "the citation says this of {2}, not of {1}")
-	swapped        = kind("swapped", 80, "{1} and {2} have each other's place in the citation")
-	otherDate      = kind("other-date", 0, "the citation gives {1} as {2}")
-	leftoverMarked = kind("leftover-marked", 30, "the citation says {1}, which the claim leaves out")
-	missingMeasure = kind("missing-measure", 10, "the citation does not mention {1}")
-	otherModifier  = kind("other-modifier", 50, "the citation says {2}; the claim says {1}")
-	scattered      = kind("scattered", 0, "the citation says {1} of something else")
-	reordered      = kind("reordered", 0, "the citation does not link {1} and {2} as the claim does")
-	farApart       = kind("far-apart", 0, "the citation does not link {1} and {2}")
-	interrupted    = kind("interrupted", 0, "the citation does not link {1} and {2} as the claim does")
+	crossed         = kind("crossed", 50, "the citation says {1} of {2}")
+	assembled       = kind("assembled", 0, "the citation says {1} of {2}")
+	otherActor      = kind("other-actor", Limit, "the citation says this of {2}, not of {1}")
+	swapped         = kind("swapped", Limit, "{1} and {2} have each other's place in the citation")
+	otherDate       = kind("other-date", 0, "the citation gives {1} as {2}")
+	leftoverMarked  = kind("leftover-marked", 30, "the citation says {1}, which the claim leaves out")
+	missingMeasure  = kind("missing-measure", 10, "the citation does not mention {1}")
+	otherModifier   = kind("other-modifier", 50, "the citation says {2}; the claim says {1}")
+	looseMeasure    = kind("loose-measure", 0, "the citation has only a related word for {1}")
+	otherVerb       = kind("other-verb", 40, "the citation says {1}, which the claim leaves out")
+	missingShade    = kind("missing-shade", 0, "the citation does not say {1}")
+	otherItem       = kind("other-item", Limit, "the citation says {1} of {2}")
+	otherEvent      = kind("other-event", 50, "the citation gives {1} as {2}")
+	ruleNotFact     = kind("rule-not-fact", Limit, "the citation states a rule, not a fact about {1}")
+	missingAddition = kind("missing-addition", 60, "the citation does not cover this part: {1}")
+	missingHead     = kind("missing-head", 30, "the citation does not say {1}")
+	unnamedTopic    = kind("unnamed-topic", 50, "the citation does not say that it speaks of {1}")
+	shortName       = kind("short-name", 0, "the citation does not mention {1}")
+	scattered       = kind("scattered", 0, "the citation says {1} of something else")
+	farApart        = kind("far-apart", 0, "the citation does not link {1} and {2}")
 
 	figureFound = kind("figure-found", -30, "")
 	boundMet    = kind("bound-met", -30, "")
@@ -182,17 +189,21 @@ var weights = sync.OnceValues(func() (lending, other []int) {
 
 // Weigh returns the weightiest doubt, and whether the doubts are enough to refuse a claim.
 func Weigh(raised *[MaxDoubts]bool, weights []int) (heaviest int, refused bool) {
-	total, most := 0, 0
+	total, most, relief := 0, 0, 0
 	for kind, weight := range weights {
-		if !raised[kind] {
-			continue
-		}
-		if total += weight; weight > most {
-			heaviest, most = kind, weight
+		switch {
+		case !raised[kind]:
+		case weight < 0:
+			relief = min(relief, weight) // reassurances do not add up
+		default:
+			if total += weight; weight > most {
+				heaviest, most = kind, weight
+			}
+			// Nor do they outweigh a doubt that is enough by its nature.
+			refused = refused || weight >= Limit && Doubts[kind].Floor >= Limit
 		}
 	}
-	// No reassurance outweighs a doubt that is enough by its nature.
-	return heaviest, total >= Limit || most >= Limit && Doubts[heaviest].Floor >= Limit
+	return heaviest, refused || total+relief >= Limit
 }
 
 // Refusal returns the weightiest doubt, in words, or "" if the doubts are too slight to refuse the claim.

@@ -36,13 +36,12 @@ func labelRange(d *reading.Document, f *reading.Fact, at int) (from, to int) {
 
 func (a *alignment) evidenceFigures() (figures []figure) {
 	e := a.evidence
-	overdrawn := a.withKey("overdraft")
 	words := ^a.figures &^ a.withTrait(vocab.Period|vocab.Marked)
-	var lead set // what the record's last fully labelled amount was called
+	var lead bearing // what the record's last fully labelled amount was called
 	for i := range e.Facts {
 		f := &e.Facts[i]
 		if i > 0 && f.Record != e.Facts[i-1].Record {
-			lead = 0
+			lead = bearing{}
 		}
 		for at := f.From; at < f.To; at++ {
 			if e.Tokens[at].Figure == nil {
@@ -53,20 +52,18 @@ func (a *alignment) evidenceFigures() (figures []figure) {
 			for j := g.from; j < g.to; j++ {
 				g.own.add(a.tokens[j])
 			}
-			if g.Kind == lex.Amount && g.Figure.Value.Sign() < 0 && slices.ContainsFunc(e.Tokens[g.from:g.to], func(t lex.Token) bool { return t.Key == "balance" }) {
-				g.own.affirms |= overdrawn
-			}
+			a.readSign(&g)
 			g.around = g.own
 			if g.Kind == lex.Amount {
-				g.around.add(a.records[f.Record].shared)
+				g.around.add(a.sharedWith(i))
 				// In "Gross pay 3,184.62  YTD 15,923.10" the second amount is gross pay too.
 				if roleOf(e.Tokens, at) == part && i+1 < len(e.Facts) {
 					g.own.add(a.facts[i+1])
 					g.around.add(g.own)
 				} else if slices.ContainsFunc(e.Tokens[g.from:g.to], namesFigure) {
-					lead = g.own.mentions() & words
+					lead = bearing{affirms: g.own.mentions() & words, replaces: g.own.replaces & words}
 				} else {
-					g.around.affirms |= lead
+					g.around.add(lead)
 				}
 			} else {
 				g.around.add(a.records[f.Record].whole)
@@ -77,8 +74,53 @@ func (a *alignment) evidenceFigures() (figures []figure) {
 	return figures
 }
 
+// readSign makes a negative balance an overdraft, and a negative profit a loss.
+func (a *alignment) readSign(g *figure) {
+	if g.Kind != lex.Amount || g.Figure.Value.Sign() >= 0 {
+		return
+	}
+	for _, t := range a.evidence.Tokens[g.from:g.to] {
+		switch t.Key {
+		case "balance":
+			g.own.affirms |= a.withKey("overdraft")
+		case "profit", "income":
+			g.own.affirms |= a.withKey("loss")
+		}
+	}
+}
+
+// sharedWith returns what the rest of a record says of the amount in a fact. In a list such as "Ana (710),
+// Ben (640)", a name belongs only to the amount that follows it.
+func (a *alignment) sharedWith(fact int) bearing {
+	e := a.evidence
+	r := &e.Records[e.Facts[fact].Record]
+	if r.To-r.From > reach {
+		return a.records[e.Facts[fact].Record].shared
+	}
+	var mine bearing
+	if r.Heading != reading.None {
+		mine = a.facts[r.Heading]
+	}
+	introducers := 0
+	for f := r.From; f < r.To; f++ {
+		introduces := f+1 < r.To && e.Facts[f+1].Amount != reading.None && slices.ContainsFunc(e.Words(&e.Facts[f]), func(t lex.Token) bool { return t.Name })
+		if e.Facts[f].Amount != reading.None {
+			continue
+		} else if introduces {
+			introducers++
+		}
+		if !introduces || f+1 == fact {
+			mine.add(a.facts[f])
+		}
+	}
+	if introducers < 2 || e.Tokens[e.Facts[fact].From].Start == reading.None {
+		return a.records[e.Facts[fact].Record].shared
+	}
+	return mine
+}
+
 func namesFigure(t lex.Token) bool {
-	return t.Kind == lex.Word && (t.Material() || t.Key == "pay") && !t.Is(vocab.Period) && t.Key != "increase" && t.Key != "decrease" && t.Key != "previous"
+	return t.Kind == lex.Word && (t.Material() || t.Key == "pay") && !t.Is(vocab.Period) && t.Key != "increase" && t.Key != "decrease" && t.Key != "previous" && t.Key != "ytd"
 }
 
 // labelOf returns the terms that say what the claim's figure t is.
@@ -176,10 +218,11 @@ func (a *alignment) checkFigure(t int) {
 	if c.Kind == lex.Amount {
 		a.checkQualifiers(t, label, match)
 		a.checkFlow(t, match)
-		a.checkActor(t, match)
 	}
 	if c.Kind != lex.Date {
 		a.checkRole(t, label, match)
+	} else if wrong := label & (match.own.replaces | match.own.opposes) &^ match.own.mentions() &^ a.negated & a.withTrait(vocab.Temporal); wrong != 0 {
+		a.doubt(replacedWord, a.terms[wrong.first()].Text, a.alternativeTo(wrong.first(), match.fact))
 	}
 	a.pinned |= label
 	if c.Kind == lex.Date && c.Figure.Day.Year != 0 && match.Figure.Day.Year == 0 && match.Kind == lex.Date && !a.hasYear(c.Figure.Day.Year) {
@@ -232,6 +275,9 @@ func (a *alignment) checkRival(t int, label set, match, rival *figure) {
 		return // the two ends of one change share their label
 	}
 	lost, kept := theirs&^mine&a.material&^rival.around.loosely, mine&^theirs
+	if kept&a.material == 0 {
+		lost |= match.own.loosely & rival.own.affirms &^ rival.own.loosely & label & a.key // "term" is more the term than "amortization" is
+	}
 	if len(a.records) > 1 && !a.records[0].valued && a.evidence.Facts[rival.fact].Record > 0 {
 		lost &^= a.records[0].whole.mentions() &^ a.figures &^ a.key // the title is about every figure
 	}
@@ -253,11 +299,11 @@ func (a *alignment) checkRival(t int, label set, match, rival *figure) {
 	case c.Kind == lex.Duration && slices.ContainsFunc(a.evidence.Tokens[match.from:match.to], func(w lex.Token) bool { return w.Key == c.Figure.Unit }):
 	case lost != 0 && a.withTrait(vocab.Period).covers(lost), lost != 0 && kept&a.withTrait(vocab.Party) != 0 && lost&(a.names|a.withTrait(vocab.Party)) == 0 && foreign == nil:
 		a.doubt(splitLabel, c.Text, rival.Text)
-	case lost != 0 && foreign == nil && match.own.mentions()&label&a.material != 0:
+	case lost != 0 && foreign == nil && match.own.mentions()&label&a.material != 0 && (kept&a.material != 0 || lost&rival.own.mentions()&a.key == 0):
 		if lost &^= a.records[0].shared.mentions() | a.titles.mentions() | a.withTrait(vocab.Generic); lost != 0 {
 			a.doubt(partLabel, c.Text, rival.Text)
 		}
-	case lost != 0 && foreign == nil && !bare:
+	case lost != 0 && foreign == nil && !bare && match.own.mentions()&label&a.material == 0:
 		a.doubt(borrowedLabel, c.Text, rival.Text) // the figure has no label of its own, so it may share its neighbour's
 	case lost != 0 && (kept&a.material == 0 || foreign != nil && foreign.Concept.Class == vocab.Field && lost&a.key&^rival.own.loosely != 0 && kept&a.key == 0):
 		definite := c.Kind != lex.Duration && lost&(a.key|a.names|a.figures)&^rival.around.loosely != 0
@@ -277,7 +323,9 @@ func (a *alignment) checkRival(t int, label set, match, rival *figure) {
 		a.doubt(sharedLabel, c.Text, rival.Text)
 	case bare && c.Kind == lex.Amount && rival.at < match.at && a.evidence.Facts[match.fact].Record == a.evidence.Facts[rival.fact].Record && label&a.material != 0 && !bounded && rival.Kind == lex.Amount && rival.Figure.Unit == match.Figure.Unit:
 		a.doubt(betterRival, c.Text, rival.Text) // in a row without a header, only the first amount is known
-	case c.Kind == lex.Date && foreign != nil && foreign.Kind == lex.Word && !foreign.Name && kept&a.material == 0:
+	case c.Kind == lex.Date && foreign != nil && foreign.Is(vocab.Temporal) && foreign.Text != "since" && match.own.mentions()&label&a.withTrait(vocab.Temporal)&a.material == 0:
+		a.doubt(otherEvent, c.Text, foreign.Text)
+	case c.Kind != lex.Amount && foreign != nil && foreign.Kind == lex.Word && !foreign.Name && foreign.Start != reading.None && kept&a.material == 0:
 		a.doubt(otherDate, c.Text, foreign.Text)
 	case a.withTrait(vocab.Universal)&a.clauseOf(t) != 0 && rival.Figure.Unit == match.Figure.Unit && a.weight(kept&a.material) == 0 && c.Kind == lex.Amount:
 		a.conflict(bounded, "the claim says that all are %s; the citation also gives %q", c.Text, a.quoteFact(rival.fact))
@@ -302,6 +350,9 @@ func (a *alignment) recordHas(g, rival *figure, test func(*lex.Token) bool) *lex
 		return nil
 	}
 	found := search(g.from, g.to)
+	if before := g.fact - 1; found == nil && before >= 0 && e.Facts[before].Record == e.Facts[g.fact].Record && g.around != rival.around {
+		found = search(max(e.Facts[before].From, e.Facts[before].Amount+1), e.Facts[before].To)
+	}
 	mine, theirs := &e.Records[e.Facts[g.fact].Record], &e.Records[e.Facts[rival.fact].Record]
 	for f := mine.From; found == nil && mine != theirs && f < min(mine.To, mine.From+reach); f++ {
 		if e.Facts[f].Amount == reading.None {
@@ -320,8 +371,8 @@ func (a *alignment) foreignLabel(g *figure, label set) (foreign *lex.Token, bare
 	bare = true
 	for at := g.from; at < g.to; at++ {
 		t := &a.evidence.Tokens[at]
-		bare = bare && t.Kind != lex.Word
-		if at != g.at && (t.Material() || t.Key == "total") && t.Kind != lex.Duration && a.tokens[at].mentions()&label == 0 && !t.Is(vocab.Period) &&
+		bare = bare && t.Kind != lex.Word && g.Kind != lex.Date
+		if at != g.at && (t.Material() || t.Key == "total") && t.Kind != lex.Duration && (t.Kind != lex.Amount || g.Kind != lex.Date) && a.tokens[at].mentions()&label == 0 && !t.Is(vocab.Period) &&
 			(foreign == nil || t.Concept.Class > foreign.Concept.Class) {
 			foreign = t
 		}

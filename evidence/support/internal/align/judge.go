@@ -19,6 +19,7 @@ func Sentences(claim string, evidence []string) []Result {
 	dayFirst := slices.ContainsFunc(evidence, lex.DayFirst)
 	d.claim.Reset(dayFirst)
 	d.evidence.Reset(dayFirst)
+	d.evidence.SplitItems = true
 	d.claim.Read(claim, 0)
 	for _, text := range evidence {
 		d.evidence.Read(text, 0)

@@ -122,7 +122,7 @@ func (a *alignment) checkLabelledValue(fact int) {
 	switch {
 	case named && roles != 0 && a.names != 0 && a.besideName(roles.first()):
 		a.doubt(otherParty, a.terms[roles.first()].Text, a.quoteFact(fact))
-	case valued && label&a.material != 0 && roles == 0:
+	case valued && label&a.material&^a.withTrait(vocab.Generic) != 0 && roles == 0:
 		a.doubt(otherValue, a.terms[label.first()].Text, a.quoteFact(fact))
 	}
 }

@@ -193,7 +193,7 @@ func (a *alignment) checkAffirmation(t int, answered []int) {
 	}
 	if word := a.source(denies, t, func(b *bearing) set { return b.opposes }); word != nil && !a.facts[denies].denies.has(t) {
 		// A label such as "employment" does not oppose its value, "terminated".
-		if a.withTrait(vocab.Ending) != 0 && word.Is(vocab.Ending) && a.terms[t].Key == "employ" {
+		if a.speaksOfEnd() && word.Is(vocab.Ending) && a.terms[t].Key == "employ" {
 			return
 		}
 		if stated && (word.Concept.Class < vocab.Key || word.Concept.Class == vocab.Field && denial <= affirmation) {
@@ -226,7 +226,8 @@ func (a *alignment) checkModality() {
 		}
 		switch hedge := &a.evidence.Tokens[at]; {
 		case hedge.Is(vocab.Hearsay) && a.withKey("say", "report", "declared", "application", "show") != 0,
-			hedge.Is(vocab.Obligation) && a.withKey("minimum", "maximum", "limit", "allow", "policy", "order", "eligible", "owe", "due", "prohibit", "give") != 0,
+			hedge.Is(vocab.Obligation) && a.withKey("minimum", "maximum", "limit", "allow", "policy", "order", "eligible", "owe", "due", "prohibit") != 0,
+			strings.EqualFold(hedge.Text, "shall") && a.withKey("give") != 0,
 			hedge.Is(vocab.Obligation) && a.negated != 0 && a.withKey("applicant")|a.names == 0,
 			hedge.Key == "estimate" && a.where(func(t *lex.Token) bool { return t.Figure != nil && t.Figure.Bound != lex.Exactly }) != 0,
 			hedge.Is(vocab.Conditional) && a.withKey("offer", "can", "will", "would") != 0,

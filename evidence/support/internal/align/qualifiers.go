@@ -113,8 +113,6 @@ func (a *alignment) checkQualifiers(t int, label set, match *figure) {
 			a.doubt(otherField, c.Text, other.Text)
 		case !named:
 			a.doubt(otherLabel, c.Text, other.Text)
-		default:
-			a.doubt(longerLabel, c.Text, other.Text)
 		}
 	}
 	a.assumePeriod(label, match)

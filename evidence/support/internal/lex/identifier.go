@@ -25,6 +25,17 @@ func listed(words map[string]string, word string) bool {
 
 func (s *Scanner) capitalised(i int) bool { return s.at(i).letters && s.text[s.at(i).start] < 'a' }
 
+// shouted reports whether a word is in capitals, as in a bank's "SSA TREAS 310 XXSOC SEC".
+func (s *Scanner) shouted(i int) bool {
+	p := s.at(i)
+	return p.letters && len(p.Lower) > 3 && s.text[p.end-1] < 'a' && !s.joined(i+1, ":") && durations[p.Lower] == "" && vocabless(p)
+}
+
+func vocabless(p *piece) bool {
+	meaning, _ := vocab.Lookup([]vocab.Word{p.Word})
+	return meaning == nil
+}
+
 // namesNumber reports whether the bare number in pieces [i, next) names something: a line, a
 // section, a house or an account.
 func (s *Scanner) namesNumber(i, next int) bool {
@@ -38,7 +49,7 @@ func (s *Scanner) namesNumber(i, next int) bool {
 		return false
 	case s.joined(next, "/"): // "5/1 ARM"
 		return s.at(next+2).Lower == "arm"
-	case s.joined(i-1, "-") && s.at(i-2).letters && !short, s.houseNumber(i):
+	case s.joined(i-1, "-") && s.at(i-2).letters && !short, s.houseNumber(i), !short && s.shouted(i-1) && s.shouted(next) && s.at(next).start-s.at(i).end == 1:
 		return true
 	case before.Lower == "." && (s.at(i-2).Lower == "." || s.at(i-2).Lower == "no"), before.Lower == "…",
 		before.Lower == "in" && s.at(i-2).Lower == "ending" && !isYear(s.at(i)):

@@ -193,7 +193,7 @@ func (s *Scanner) phrase(i int) (next int) {
 			return next
 		}
 	}
-	if initial := p.end-p.start == 1 && s.text[p.start] < 'a' && s.at(i+1).Lower == "."; meaning == nil || initial && length == 1 {
+	if initial := p.end-p.start == 1 && s.text[p.start] < 'a' && (s.at(i+1).Lower == "." || p.Lower == "a" && s.capitalised(i-1) && p.start-s.at(i-1).end == 1); meaning == nil || initial && length == 1 {
 		s.emit(Token{Key: p.Stem}, i, next)
 		return next
 	}

@@ -43,6 +43,8 @@ func (d *Document) introduces(colon int) bool {
 			return false
 		case t.Kind == lex.Amount:
 			amounts++
+		case t.Key == ";":
+			return words > 0
 		case t.Kind == lex.Word && t.Meaningful() && amounts == 0:
 			words++
 		}

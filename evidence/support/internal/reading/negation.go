@@ -32,7 +32,7 @@ func (d *Document) negate(f *Fact) {
 			continue
 		}
 		denied := tokens[i+1 : scope(tokens, i+1)]
-		if zero && slices.ContainsFunc(tokens[:i], material) && (len(after) == 0 || after[0].Is(vocab.Preposition) || after[0].Kind == lex.Mark) {
+		if zero && slices.ContainsFunc(tokens[max(0, i-longestScope):i], material) && (len(after) == 0 || after[0].Is(vocab.Preposition) || after[0].Kind == lex.Mark) {
 			flipLabel(zeroed(tokens[max(0, i-longestScope):i]))
 			continue
 		}

@@ -19,6 +19,9 @@ type Document struct {
 	Tabular bool // has tables, JSON or "label: value" lines
 	Prose   bool // has a long sentence
 
+	// SplitItems reads the parts of a sentence between semicolons as records.
+	SplitItems bool
+
 	scanner     lex.Scanner
 	heading     string
 	headingFact int
@@ -37,9 +40,10 @@ type Fact struct {
 
 // Record is a sentence, row or object.
 type Record struct {
-	From, To   int // its facts
-	Heading    int // a fact, or None
-	Start, End int // byte offsets
+	From, To   int  // its facts
+	Heading    int  // a fact, or None
+	Start, End int  // byte offsets
+	Sentence   bool // ends in a full stop
 }
 
 // None is the index of nothing.
@@ -67,7 +71,9 @@ func (d *Document) Add(r layout.Record, base int) {
 		from := len(d.Tokens)
 		d.scanLabel(r.Heading)
 		d.headingFact = len(d.Facts)
-		d.addFact(Fact{From: from, To: len(d.Tokens), Value: from})
+		if d.addFact(Fact{From: from, To: len(d.Tokens), Value: from}); from == len(d.Tokens) {
+			d.headingFact = None
+		}
 	}
 	if d.heading = r.Heading; r.Heading != "" {
 		record.Heading = d.headingFact
@@ -84,10 +90,32 @@ func (d *Document) Add(r layout.Record, base int) {
 		d.splitClauses(from, value)
 	}
 	record.To = len(d.Facts)
+	record.Sentence = len(r.Cells) == 1 && strings.HasSuffix(r.Cells[0].Text, ".")
 	d.spreadConditions(record)
 	const longSentence = 110
 	d.Prose = d.Prose || len(r.Cells) == 1 && r.End-r.Start > longSentence && !strings.Contains(r.Cells[0].Text, "  ")
+	if d.SplitItems && len(r.Cells) == 1 {
+		record = d.splitItems(record)
+	}
 	d.Records = append(d.Records, record)
+}
+
+// splitItems makes a record of each item in "Title: first; second", and returns the last. The title heads them all.
+func (d *Document) splitItems(r Record) Record {
+	end, title := r.To, r.Heading
+	if r.From < end && d.Facts[r.From].Amount == None && d.Facts[r.From].To < len(d.Tokens) && d.Tokens[d.Facts[r.From].To].Key == ":" {
+		title = r.From
+	}
+	for i := r.From + 1; i < end; i++ {
+		if d.Tokens[d.Facts[i].From-1].Key == ";" {
+			r.To = i
+			d.Records = append(d.Records, r)
+			r.From, r.To, r.Heading = i, end, title
+			d.Facts[i].Joined = false
+		}
+		d.Facts[i].Record = len(d.Records)
+	}
+	return r
 }
 
 // scanLabel adds tokens that have no offset, since a label lies apart from what it labels.
@@ -194,13 +222,17 @@ func (d *Document) spreadConditions(r Record) {
 	}
 	for _, f := range d.Facts[r.From:r.To] {
 		ownVerb := f.Joined && f.Hedge > f.From+1 && d.Tokens[f.From].Is(vocab.Auxiliary) // "and has offered to help if needed"
-		if f.Hedge != None && (d.Tokens[f.Hedge].Is(vocab.Conditional) && !ownVerb || f.Amount == None && (f.To-f.From <= 2 || f.To-f.From <= 4 && f.Hedge == f.From && d.Tokens[f.Hedge].Is(vocab.Hearsay))) {
+		if f.Hedge != None && d.Tokens[f.Hedge].Start != None && (d.Tokens[f.Hedge].Is(vocab.Conditional) && !ownVerb || f.Amount == None && (f.To-f.From <= 2 || f.To-f.From <= 4 && f.Hedge == f.From && d.Tokens[f.Hedge].Is(vocab.Hearsay))) {
 			hedge = f.Hedge
 		}
 	}
 	for i := r.From; i < r.To; i++ {
-		if d.Facts[i].Hedge == None {
-			d.Facts[i].Hedge = hedge
+		f := &d.Facts[i]
+		if f.Hedge == None && i > r.From && f.From == d.Facts[i-1].To && f.Value == f.From && d.Tokens[f.From].Is(vocab.Preposition) {
+			f.Hedge = d.Facts[i-1].Hedge // "expected to rise from 742 | to 1,065"
+		}
+		if f.Hedge == None {
+			f.Hedge = hedge
 		}
 	}
 }

@@ -12,6 +12,7 @@ var (
 	settled, deposit, stated = vocab.Named("settled"), vocab.Named("deposit"), vocab.Named("stated")
 	pending                  = vocab.Named("pending")
 	not, cancelled           = vocab.Named("not"), vocab.Named("cancel")
+	less                     = vocab.Named("less")
 	withdrawal               = vocab.Named("withdraw")
 	none, yes, required      = vocab.Named("none"), vocab.Named("yes"), vocab.Named("require")
 	allowed, onTime, narrate = vocab.Named("allow"), vocab.Named("ontime"), vocab.Named("show")
@@ -46,24 +47,25 @@ func senseOf(tokens []lex.Token, i int, isValue bool) *vocab.Concept {
 		return &tokens[i]
 	}
 	t, before, after := at(i), at(i-1), at(i+1)
-	rest := tokens[i+1 : min(len(tokens), i+longestScope)]
+	earlier, rest := tokens[max(0, i-longestScope):i], tokens[i+1:min(len(tokens), i+longestScope)]
+	nearby := tokens[i-len(earlier) : i+1+len(rest)]
 	switch {
 	case isValue && len(rest) == 0 && strings.EqualFold(t.Text, "n"):
 		return none
 	case isValue && len(rest) == 0 && strings.EqualFold(t.Text, "y"):
 		return yes
-	case t.Key == "current" && len(rest) == 0 && isValue && slices.ContainsFunc(tokens[:i], func(w lex.Token) bool { return w.Key == "person" }):
+	case t.Key == "current" && len(rest) == 0 && isValue && slices.ContainsFunc(earlier, func(w lex.Token) bool { return w.Key == "person" }):
 		return onTime // "Status: Current"
 	case t.Key == "pay" && strings.EqualFold(t.Text, "paid") && (isValue || before.Key == "be" || t.Text == "PAID") &&
 		!slices.ContainsFunc(rest, func(w lex.Token) bool { return w.Kind == lex.Amount || material(w) || w.Is(vocab.Period) }):
 		return settled // "the invoice has been paid"
 	case t.Key == "credit" && (after.Kind == lex.Amount && after.Start != None && t.Start == None || strings.EqualFold(t.Text, "credits") || before.Key == "lender" || strings.EqualFold(before.Text, "ach")):
 		return deposit // a statement's column
-	case t.Text == "withdrew" && !slices.ContainsFunc(tokens, func(w lex.Token) bool { return w.Kind == lex.Amount || w.Key == "money" || w.Key == "cash" }):
+	case t.Text == "withdrew" && !slices.ContainsFunc(nearby, func(w lex.Token) bool { return w.Kind == lex.Amount || w.Key == "money" || w.Key == "cash" }):
 		return cancelled
-	case t.Key == "cancel" && strings.EqualFold(t.Text, "withdrawn") && slices.ContainsFunc(tokens, func(w lex.Token) bool { return w.Kind == lex.Amount }):
+	case t.Key == "cancel" && strings.EqualFold(t.Text, "withdrawn") && slices.ContainsFunc(nearby, func(w lex.Token) bool { return w.Kind == lex.Amount }):
 		return withdrawal
-	case strings.EqualFold(t.Text, "outstanding") && (len(rest) == 0 || after.Kind == lex.Mark) && i > 0 && !slices.ContainsFunc(tokens[:i], isDebt):
+	case strings.EqualFold(t.Text, "outstanding") && (len(rest) == 0 || after.Kind == lex.Mark) && i > 0 && !slices.ContainsFunc(earlier, isDebt):
 		return pending // "the signature is outstanding"
 	case t.Key == "per" && (strings.EqualFold(t.Text, "according to") || i == 0) && (interested(after) || after.Is(vocab.Determiner) && interested(at(i+2))):
 		return stated
@@ -71,6 +73,12 @@ func senseOf(tokens []lex.Token, i int, isValue bool) *vocab.Concept {
 		return not // "almost missed"
 	case strings.EqualFold(t.Text, "used to") && (before.Is(vocab.Auxiliary | vocab.Negator)), t.Key == "contingent" && before.Text == "been":
 		return narrate
+	case t.Text == "example" && before.Key != "for" && before.Key != "a":
+		return narrate
+	case (t.Text == "over" || t.Text == "under") && !before.Is(vocab.Auxiliary) && !before.Is(vocab.Negator) && before.Key != "make" && before.Key != "still" && before.Meaningful():
+		return narrate // "left over", "averaged over the year"
+	case t.Text == "within" && slices.ContainsFunc(rest[:min(len(rest), 4)], func(w lex.Token) bool { return w.Key == "limit" || w.Key == "maximum" && w.Kind == lex.Word }):
+		return less
 	case t.Key == "only" && after.Figure != nil:
 		return narrate
 	case t.Key == "say" && interested(before):
