@@ -58,7 +58,7 @@ func (v *verifier) checkDecision(c *history.Case, r *evidence.Record, d *evidenc
 	switch {
 	case err != nil:
 		return err
-	case !v.heads[d.Statement.Head] || r.Actor.Stream != d.Statement.Person:
+	case !v.wasHead(d.Statement.Head) || r.Actor.Stream != d.Statement.Person:
 		return errors.New("it was signed over another history of the case, or by another person")
 	case status != d.Status:
 		return fmt.Errorf("it leaves the proposal %s, and says %s", status, d.Status)

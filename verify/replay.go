@@ -28,8 +28,8 @@ type verifier struct {
 	last   *evidence.Record
 	places []place // of each entry
 
-	unproven  map[evidence.StreamID]bool // streams whose latest record came with no proof
-	heads     map[evidence.Head]bool     // of case streams, as a page may have shown them
+	unproven  map[evidence.StreamID]bool    // streams whose latest record came with no proof
+	entries   map[evidence.StreamID][]int32 // of each stream, by position
 	manifests map[evidence.ID]*evidence.Manifest
 	denied    map[int64]bool // reads that the access list did not allow, by log index
 	documents documents
@@ -44,7 +44,7 @@ func newVerifier(records Records, checkpoint []byte, trust Trust) *verifier {
 	report := newReport()
 	return &verifier{
 		records: records, checkpoint: checkpoint, trust: trust, report: report, world: report.World,
-		unproven: map[evidence.StreamID]bool{}, heads: map[evidence.Head]bool{},
+		unproven: map[evidence.StreamID]bool{}, entries: map[evidence.StreamID][]int32{},
 		manifests: map[evidence.ID]*evidence.Manifest{}, denied: map[int64]bool{},
 		documents: documents{records: records, sound: map[evidence.Digest]bool{}},
 	}
@@ -83,7 +83,7 @@ func (v *verifier) replayEntry(i int) (readable bool) {
 	v.check(Log, r, func() error { return cmp.Or(err, v.checkPlace(r, entry.Proof)) })
 	v.places = append(v.places, place{r.Index, i})
 	v.guard(Log, r, func() error { return v.step(r) })
-	v.last = r
+	v.last, v.entries[r.Stream] = r, append(v.entries[r.Stream], int32(i))
 	return err == nil || r.Content != nil
 }
 
@@ -101,11 +101,17 @@ func (v *verifier) step(r *evidence.Record) error {
 	}
 	v.checkRun(c, r)
 	v.checkGate(c, r)
-	err := s.Apply(r)
-	if s.Case != nil && len(s.Case.Proposals) > 0 {
-		v.heads[r.Head()] = true
+	return s.Apply(r)
+}
+
+// wasHead reports whether a head is that of a record that has been replayed.
+func (v *verifier) wasHead(head evidence.Head) bool {
+	entries := v.entries[head.Stream]
+	if head.Position < 0 || head.Position >= int64(len(entries)) {
+		return false
 	}
-	return err
+	entry, err := v.records.Entry(int(entries[head.Position]))
+	return err == nil && evidence.OfHeader.Sum(entry.Header) == head.Digest
 }
 
 // check runs one rule for one check, and counts it.
