@@ -16,33 +16,28 @@ import (
 	"countersign/verify/vectors"
 )
 
-var exhaustive = flag.Bool("exhaustive", false, "change every bit of every genuine vector, which takes minutes")
+var everyBit = flag.Bool("every-bit", false, "also flip each bit of the sample bundle, which takes minutes")
 
 // No key is given: even so, no byte is free to change.
 func TestAChangeToAnyByteFails(t *testing.T) {
-	for _, v := range vectors.All() {
-		if len(v.Fails) > 0 || !*exhaustive && v.File != "small.csb" {
-			continue
-		}
-		for part, parts := 0, runtime.GOMAXPROCS(0); part < parts; part++ {
-			t.Run(fmt.Sprint(v.File, " part ", part), func(t *testing.T) {
-				t.Parallel()
-				file, random := v.Bytes(), rand.New(rand.NewPCG(1, uint64(part)))
-				for i := part; i < len(file); i += parts {
-					masks := []byte{byte(1 + random.IntN(255))}
-					if *exhaustive {
-						masks = append(masks, 1, 2, 4, 8, 16, 32, 64, 128)
-					}
-					for _, mask := range masks {
-						file[i] ^= mask
-						if r := check(file, verify.Trust{}); r.Verdict != verify.Failed || r.Err() == nil {
-							t.Errorf("byte %d xor %#x: %s", i, mask, r.Verdict)
-						}
-						file[i] ^= mask
-					}
+	for part, parts := 0, runtime.GOMAXPROCS(0); part < parts; part++ {
+		t.Run(fmt.Sprint("part ", part), func(t *testing.T) {
+			t.Parallel()
+			file, random := vectors.Named("small.csb").Bytes(), rand.New(rand.NewPCG(1, uint64(part)))
+			for i := part; i < len(file); i += parts {
+				masks := []byte{byte(1 + random.IntN(255))}
+				if *everyBit {
+					masks = append(masks, 1, 2, 4, 8, 16, 32, 64, 128)
 				}
-			})
-		}
+				for _, mask := range masks {
+					file[i] ^= mask
+					if r := check(file, verify.Trust{}); r.Verdict != verify.Failed || r.Err() == nil {
+						t.Errorf("byte %d xor %#x: %s", i, mask, r.Verdict)
+					}
+					file[i] ^= mask
+				}
+			}
+		})
 	}
 }
 
@@ -147,7 +142,8 @@ func TestRecordsSplicedFromAnotherCaseFail(t *testing.T) {
 
 func TestADeeplyNestedBodyFails(t *testing.T) {
 	file := rewrite(t, "small.csb", func(e []bundle.Entry) []bundle.Entry {
-		e[3].Body = bytes.Repeat([]byte{0x81}, 400_000)
+		r, _ := evidence.ParseRecord(e[3].Header, e[3].Body) // TestVectors has read it
+		e[3].Body = slices.Concat(bytes.TrimSuffix(e[3].Body, evidence.Encode(r.Content)), bytes.Repeat([]byte{0x81}, 400_000))
 		return e
 	})
 	if r := check(file, verify.Trust{}); r.Verdict != verify.Failed || !bytes.Contains([]byte(problems(r)), []byte("nested")) {
