@@ -25,7 +25,7 @@ import (
 
 var builtInEffects = map[string]string{
 	approvals.ActionPasskeyAdd:   "The new passkey will sign as you. Approve with a passkey that you already have.",
-	policy.ActionPasskeyActivate: "Whoever holds this passkey will sign as this person. Before you approve, have them read you the start of its fingerprint, in person or on a call.",
+	policy.ActionPasskeyActivate: "Whoever holds this passkey will sign as this person. Compare the start of its fingerprint with them first, in person or on a call.",
 	policy.ActionRoleGrant:       "This person will hold the role until an administrator takes it away.",
 	policy.ActionPersonReinstate: "This person's roles and passkeys will count again.",
 	policy.ActionPolicySet:       "The new policy applies at once. Open proposals for which it requires something else go stale.",

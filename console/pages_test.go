@@ -1,9 +1,11 @@
 package console_test
 
 import (
+	"database/sql"
 	"fmt"
 	"net/http"
 	"net/url"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -12,6 +14,7 @@ import (
 	"countersign/approvals/policy"
 	"countersign/engine/api"
 	"countersign/evidence"
+	"countersign/internal/app"
 	"countersign/internal/apptest"
 	"countersign/internal/consoletest"
 )
@@ -166,14 +169,58 @@ func TestBuiltInActionsSayWhatTheyDo(t *testing.T) {
 	propose := func(action string, args approvals.BuiltInArgs) string {
 		return apptest.Must(s.Engine.ProposeBuiltIn(t.Context(), s.Root().Caller, action, args, ""))(t).String()
 	}
-	s.Visit("Nell")
+	nell := s.Visit("Nell")
 	role := propose(policy.ActionRoleGrant, approvals.BuiltInArgs{Person: s.Engine.PersonStream(s.Config.OIDC.Issuer, "Nell"), Role: "treasurer"})
 	adam.Get("/proposals/"+role).OK(s, "Grant a role", "Person Nell Role treasurer")
+
+	request := nell.Submit("/passkeys/options", nil).OK(s).Location
+	nell.Get(request).OK(s, "Your passkey waits for an administrator")
+	nell.Post(request+"/withdrawal", nil).OK(s)
+	nell.Get("/passkeys").OK(s, "Never activated")
 
 	change := propose(policy.ActionPolicySet, approvals.BuiltInArgs{Policy: new(anything + "\nretention: 7 years\n")})
 	adam.Get("/proposals/"+change).OK(s, "Change the policy", "+retention: 7 years")
 	adam.Approve(change).OK(s)
 	adam.Get("/proposals/"+change).OK(s, "Executed", "+retention: 7 years")
+}
+
+func TestEveryLinkWorksAfterASharedSourceChanges(t *testing.T) {
+	s := consoletest.Start(t, anything)
+	share := func(text string) {
+		apptest.Must(s.Source.PutSource(t.Context(), api.SourceRequest{ID: "limits", Shared: true, ContentType: "text/plain", Data: []byte(text)}))(t)
+	}
+	share("The limit is 43%.")
+	p := apptest.Must(s.Agent.Propose(t.Context(), api.ProposalRequest{Case: "c", Action: "a", Args: "{}", Answers: []api.AnswerRef{{Inline: &api.AnswerRequest{
+		Text: "The limit is 43%.", Claims: []api.ClaimRequest{{Text: "The limit is 43%.", Citations: []api.CitationRequest{{Source: "limits", Quote: "43%"}}}},
+	}}}}))(t)
+	share("The limit is 40%.")
+	crawl(s, s.Visit("Uma"), "/proposals/"+p.ID)["/proposals/"+p.ID].OK(s, "Stale", "limits is now at version 2", "Has a newer version")
+}
+
+func TestAnErasedCaseLeavesNothingOnAnyPage(t *testing.T) {
+	s := consoletest.Start(t, apptest.Policy)
+	loan, uma, cleo := s.Loan("gone", "5000"), s.Visit("Uma").WithPasskey(), s.Visit("Cleo")
+	uma.Approve(loan.ID).OK(s)
+	s.Execute(loan)
+	pages, id := crawl(s, cleo, "/proposals/"+loan.ID), s.Engine.CaseStream("gone")
+	apptest.Check(t, s.Root().Administer(t.Context(), policy.ActionCaseErase, approvals.BuiltInArgs{Cases: []evidence.StreamID{id}}))
+	for address := range pages {
+		if address == "/cases/"+id.String() {
+			cleo.Get(address).OK(s, "The content of this case is gone")
+		} else {
+			cleo.Get(address).Is(s, http.StatusNotFound)
+		}
+	}
+}
+
+func TestIntegrityFailsWhenTheStoreIsEdited(t *testing.T) {
+	s := consoletest.Start(t, apptest.Policy, func(c *app.Config) { c.Database = "" })
+	integrity, uma := "/proposals/"+s.Loan("c", "5000").ID+"/integrity", s.Visit("Uma")
+	uma.Get(integrity).OK(s, "Verified.")
+	db := apptest.Must(sql.Open("sqlite", filepath.Join(s.Config.Data, "countersign.db")+"?_pragma=busy_timeout(10000)"))(t)
+	defer func() { apptest.Check(t, db.Close()) }()
+	apptest.Must(db.ExecContext(t.Context(), "UPDATE documents SET data = ?", []byte("Gross monthly pay: $9,200.00")))(t)
+	uma.Get(integrity).OK(s, "Integrity failed")
 }
 
 func TestOddAddressesGetAnAnswerAndNoFailure(t *testing.T) {

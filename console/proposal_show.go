@@ -107,6 +107,11 @@ func (p *proposalView) mayWithdraw() bool {
 	return p.Status.Live() && p.builtIn() && p.Actor.Stream == p.person.Stream
 }
 
+// awaitsActivation reports whether the proposal is the person's own request for a passkey.
+func (p *proposalView) awaitsActivation() bool {
+	return p.Status == evidence.Pending && p.Action == policy.ActionPasskeyActivate && p.Actor.Stream == p.person.Stream
+}
+
 func (p *proposalView) requiredNames() (names []string) {
 	for _, required := range p.Required {
 		names = append(names, required.Name)

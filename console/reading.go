@@ -1,9 +1,10 @@
 package console
 
 import (
-	"slices"
+	"cmp"
 	"strconv"
 
+	"countersign/console/review"
 	"countersign/engine"
 	"countersign/engine/api"
 	"countersign/engine/ledger"
@@ -40,27 +41,19 @@ type sourceReading struct {
 	version int
 }
 
-// readSource admits what the case's bundle would hold, to whoever sees the case.
+// readSource admits whoever sees a case to its own sources, and to the shared ones that it read.
 func (c *Console) readSource(v *visit) (*sourceReading, error) {
 	view, stream, err := c.engine.ReadCase(v.ctx, v.caller, v.path("case"))
 	if err != nil {
 		return nil, err
 	}
-	id, _ := evidence.ParseStreamID(v.path("source")) // what cannot be read is not found
-	number, _ := strconv.Atoi(v.path("version"))
-	source := view.Stream(id).Source
-	version := source.Version(number)
-	if version == nil || stream.Case == nil || version.Case != stream.ID && !reaches(view, stream.Case, id, version) {
-		return nil, api.NotFound("source", v.path("source"))
+	number, _ := strconv.Atoi(v.path("version")) // what cannot be read is not found
+	if in := stream.Case; in != nil {
+		for _, d := range review.Documents(view, in, in.Runs) {
+			if d.Stream.String() == v.path("source") && d.Version(number) != nil {
+				return &sourceReading{c.reading(view), in, d.Source, number}, view.Err()
+			}
+		}
 	}
-	return &sourceReading{c.reading(view), stream.Case, source, number}, view.Err()
-}
-
-// reaches reports whether a run of the case read that version of a shared source.
-func reaches(view *ledger.View, in *history.Case, source evidence.StreamID, version *evidence.Version) bool {
-	return version.Case.IsZero() && slices.ContainsFunc(in.Runs, func(run *history.Run) bool {
-		return run.Latest(func(s *history.Step) bool {
-			return s.Source != nil && !s.Failed && s.Source.Stream == source && view.Stream(source).Source.Version(s.Source.Version) == version
-		}) != nil
-	})
+	return nil, cmp.Or[error](view.Err(), api.NotFound("source", v.path("source")))
 }

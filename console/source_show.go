@@ -118,11 +118,7 @@ func isPicture(v *evidence.Version) bool {
 func sourceNotices(in *history.Case, source *history.Source, number int) (notices []review.Item) {
 	version := source.Version(number)
 	if latest := len(source.Versions); number < latest {
-		notice := review.Item{Text: "There is a newer version of this document."}
-		if !source.Shared() {
-			notice.Href = review.SourceHref(in.Stream, source.Stream, latest)
-		}
-		notices = append(notices, notice)
+		notices = append(notices, review.Item{Text: "There is a newer version of this document.", Href: review.SourceHref(in.Stream, source.Stream, latest)})
 	}
 	if version.ByAgent {
 		notices = append(notices, review.Item{Text: "The agent supplied this document, not a system of record."})

@@ -147,6 +147,9 @@ func TestALoanGoesFromAgentToApproverToAuditor(t *testing.T) {
 	cleo.SignIn(provider, "cleo")
 	cleo.WaitText("Uma Ashby approved")
 	name, bundle := cleo.Download(func() { cleo.ClickText("Download the bundle") })
+	for _, session := range []*browsertest.Session{ida, uma, cleo} {
+		session.Go("about:blank") // an open page would report the service's end
+	}
 	i.write(name, bundle)
 	if report, err := i.command("verify", "loan-1041.csb", "--key", i.LogKey).CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, report)

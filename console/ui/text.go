@@ -33,6 +33,9 @@ func Exact(s string) templ.Component {
 		out.WriteString(markup(s[shown:at[0]]))
 		for _, r := range s[at[0]:at[1]] {
 			out.WriteString(codePoint(fmt.Sprintf("%U", r)))
+			if r == '\n' {
+				out.WriteString("<br>")
+			}
 		}
 		shown = at[1]
 	}

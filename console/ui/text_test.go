@@ -19,7 +19,7 @@ func TestTextStaysTextAndHidesNothing(t *testing.T) {
 		{ui.Text("pay\u202e001"), "pay" + code("202E") + "001"},
 		{ui.Text("a  b\r\n收入 é"), "a  b\n收入 é"},
 		{ui.Exact("Ann Lee"), "Ann Lee"},
-		{ui.Exact(" <a>\u00a0b\u200b\n"), code("0020") + "&lt;a&gt;" + code("00A0") + "b" + code("200B") + code("000A")},
+		{ui.Exact(" <a>\u00a0b\u200b\n"), code("0020") + "&lt;a&gt;" + code("00A0") + "b" + code("200B") + code("000A") + "<br>"},
 		{ui.Exact("a  b"), "a" + code("0020") + code("0020") + "b"},
 		{ui.Quoted("<", "\u2066", ">", "cited"), `&lt;<mark id="cited">` + code("2066") + "</mark>&gt;"},
 	} {
