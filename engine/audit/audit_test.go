@@ -148,6 +148,8 @@ func TestEditsToProjectionsAreFoundAndRebuilt(t *testing.T) {
 		"UPDATE cases SET erased = 0":                                              "cases: row 15",
 		"UPDATE runs SET stream = id":                                              "runs: row 4",
 		"UPDATE runs SET idx = 99 WHERE idx = 4":                                   "runs: row 4 is missing",
+		"UPDATE terms SET stream = (SELECT id FROM runs WHERE idx = 4)":            "projection terms",
+		"DROP TABLE terms":                                                         "projection terms",
 		"DELETE FROM directory":                                                    "directory: row 24 is missing",
 		"INSERT INTO directory SELECT 3, header, 'person' FROM records LIMIT 1":    "directory: row 3 is not in the log",
 		"INSERT INTO runs SELECT 3, stream, stream, 'x' FROM cases WHERE idx = 15": "runs: row 3 is not in the log",

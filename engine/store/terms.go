@@ -8,7 +8,7 @@ import (
 // termsTable has many rows for a case, so a row's key is all of its values.
 var termsTable = &table{
 	name: "terms", columns: "idx, stream, part, term", wholeKey: true,
-	upsert: "INSERT INTO terms (idx, stream, part, term) VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING",
+	upsert: "INSERT INTO terms (idx, stream, part, term) VALUES (?, ?, ?, ?) ON CONFLICT (term, idx, part) DO UPDATE SET stream = excluded.stream",
 }
 
 // A termChange is what a case or one of its proposals was found by, and is now.

@@ -22,7 +22,7 @@ func TestKillsAtRandomMoments(t *testing.T) {
 	s.createKeys()
 	finish := s.load()
 	for i := range kills {
-		s.progress(1 + random.IntN(100))
+		s.progress(1 + random.IntN(40))
 		time.Sleep(time.Duration(random.Int64N(int64(5 * time.Millisecond))))
 		server.kill()
 		if i%4 == 3 { // once more, while it starts
@@ -31,11 +31,13 @@ func TestKillsAtRandomMoments(t *testing.T) {
 			starting.kill()
 		}
 		// Whichever of the two opens the store first has to recover it.
-		if i%2 == 0 {
+		serverFirst := i%10 == 1
+		if !serverFirst {
 			s.must("audit")
 		}
-		if server = s.start(nil); i%2 == 1 {
+		if server = s.start(nil); serverFirst {
 			s.must("audit")
+			t.Logf("%d kills", i+1)
 		}
 	}
 	finish()
