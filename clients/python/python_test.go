@@ -19,9 +19,12 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"countersign/evidence"
+	"countersign/internal/app"
 	"countersign/internal/apptest"
 	"countersign/internal/prereq"
 	"countersign/internal/signer"
+	"countersign/internal/workers/executor"
+	"countersign/internal/workers/webhook"
 	"countersign/verify"
 )
 
@@ -44,7 +47,15 @@ func TestPython(t *testing.T) {
 	prereq.Need(t, installed, "python3 -m venv .venv && .venv/bin/pip install -r clients/python/requirements-test.txt")
 	dependOn(t, "src", "tests", "../../docs", "../../examples")
 
-	s := apptest.Start(t, policy)
+	bank := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "application/json")
+		fmt.Fprint(w, `{"wired": 0.10}`)
+	}))
+	defer bank.Close()
+	s := apptest.Start(t, policy, func(c *app.Config) {
+		target := webhook.Target{URL: bank.URL, Secret: "whsec_" + strings.Repeat("A", 44)}
+		c.Executors = map[string]executor.Config{"wire.send": {Target: target}}
+	})
 	people := httptest.NewServer(&stage{s, s.Person("Underwriter", "underwriter")})
 	defer people.Close()
 

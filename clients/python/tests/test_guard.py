@@ -199,6 +199,11 @@ def test_an_output_that_cannot_be_recorded_is_still_a_success(client, case, outp
     assert client.proposals(case=case)[0].status == "succeeded"
 
 
+def test_an_action_that_the_service_executes_returns_its_result(agent, stage, case):
+    wire = agent.guard("wire.send", case=case, on_pending=stage.approve)(lambda amount: pytest.fail("it ran"))
+    assert "0.10" in cs.exactjson.dumps(wire(100))
+
+
 def test_a_key_tells_equal_calls_apart(agent, stage, case, executed):
     @agent.guard("payment.send", on_pending=stage.approve)
     def pay(amount: int):
