@@ -158,7 +158,7 @@ func (s *site) checkLog() {
 		}
 	}
 	loans := 0
-	for _, item := range Must(db.Cases(ctx, "", store.Cursor{}, len(acked)))(t) {
+	for _, item := range Must(db.Cases(ctx, store.CaseFilter{}, store.Cursor{}, len(acked)))(t) {
 		c := Must(ledger.Load(ctx, db, item.ID.Stream()))(t).Case
 		if !strings.HasPrefix(c.Name, "load-") {
 			continue
