@@ -85,6 +85,9 @@ func (w *gateWalk) step() {
 	if w.random.IntN(8) == 0 {
 		p = anyOf(w, c.proposals...)
 	}
+	if len(p.signatures) > 0 && w.random.IntN(2) == 0 {
+		person = anyOf(w, p.signatures...).person
+	}
 	n := w.random.IntN(100)
 	// Most steps lead on towards a grant, since few blind walks would get that far.
 	if w.random.IntN(3) > 0 {
@@ -105,6 +108,9 @@ func (w *gateWalk) step() {
 	case n < 50:
 		if w.accepted(person.Approve(w.t.Context(), p.ID)) {
 			p.signatures = append(p.signatures, modelSignature{person, person.passkey})
+			if !p.quorum() {
+				w.grant(p)
+			}
 		}
 	case n < 55:
 		w.edit(p, person)
@@ -117,9 +123,6 @@ func (w *gateWalk) step() {
 	case n < 77:
 		w.result(p)
 	default:
-		if len(p.signatures) > 0 {
-			person = anyOf(w, p.signatures...).person
-		}
 		w.disturb(c, person)
 		// Straight after a change is when a grant is most likely to slip through.
 		w.grant(p)

@@ -171,4 +171,3 @@ func (e *Engine) caseBefore(v *ledger.View, matter *history.Case, p *history.Pro
 		return nil
 	})
 }
-
