@@ -14,7 +14,7 @@ test:
 	go test -timeout 40m $(TEST_FLAGS) ./...
 
 generate:
-	go tool templ generate -path console
+	go generate ./console
 
 lint:
 	go vet ./...
