@@ -25,6 +25,7 @@ from cryptography.hazmat.primitives.hashes import SHA256
 LOG_STREAM = bytes(15) + b"\x01"
 FAULTS = (ValueError, LookupError, TypeError, InvalidSignature, cbor2.CBORError)
 Map = dict[str, Any]
+ERASED: Any = (b"", [], [], {})
 
 
 def need(condition: object) -> None:
@@ -134,12 +135,15 @@ class Verifier:
 
     def add(self, header: bytes, body: bytes) -> None:
         version, index, time, kind, stream, position, previous, body_digest = decode(header)
-        salt, actor, relies, content = decode(body) if body else (b"", [], [], {})
-        record = Record(index, time, kind, [stream, position, digest("header", header)], actor, relies, content, not body)
+        salt, actor, relies, content = decode(body) if body else ERASED
+        record = Record(
+            index, time, kind, [stream, position, digest("header", header)], actor, relies, content, not body
+        )
         earlier = self.streams[stream]
         for holds in (
             version == 1 and position == len(earlier) and previous == (earlier[-1].head[2] if earlier else bytes(32)),
-            not body or body_digest == digest("body", encode([salt, actor, relies, digest("content", encode(content))])),
+            not body
+            or body_digest == digest("body", encode([salt, actor, relies, digest("content", encode(content))])),
             all(r.index < index and r.time <= time for r in self.records[-1:]),
             all([r.head for r in self.streams[head[0]][-1:]] == [head] for head in relies),
         ):
