@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -81,6 +82,9 @@ func setValue(v reflect.Value, text string) (want string) {
 		}
 	default:
 		v.SetString(text)
+		if values := Values[v.Type()]; values != nil && !slices.Contains(values, v.Interface()) {
+			return fmt.Sprint("one of ", values)
+		}
 	}
 	return ""
 }

@@ -52,7 +52,6 @@ func TestALoanAcrossReplicas(t *testing.T) {
 		c.Refused("grant", take, "not_approved")
 		Check(t, s.Person("Uma", "underwriter").Approve(t.Context(), proposal))
 		c.OK("wait", `{"proposal":"`+proposal+`"}`, `"status":"approved"`, mcptest.Exact)
-		mcptest.Holds(t, c.Wire("tools/call", `{"name":"list_proposals"}`), `"args":`+mcptest.Exact)
 		c.Refused("grant", strings.Replace(take, "567890,", "567891,", 1), "args_mismatch")
 		grant := c.ID("grant", take)
 		c.Refused("grant", take, "already_granted")

@@ -56,16 +56,16 @@ func Arguments(r *mcp.CallToolRequest) []byte {
 	return r.Params.Arguments
 }
 
-// Reply returns a reply of the API. Its proof goes in _meta, where the client's
-// code can keep it and the model need not read it.
+// Reply returns a reply of the API as JSON text. A copy as structured content
+// would double a document, and most clients would round its numbers. The proof
+// goes in _meta, where the client's code can keep it and the model need not read it.
 func Reply(reply any) *mcp.CallToolResult {
 	var meta mcp.Meta
 	if write, ok := reply.(interface{ AsWritten() *api.Written }); ok && write.AsWritten().Log != nil {
 		written := write.AsWritten()
 		meta, written.Log = mcp.Meta{"countersign/log": written.Log, "countersign/replayed": written.Replayed}, nil
 	}
-	text := Encode(reply)
-	return &mcp.CallToolResult{Meta: meta, Content: []mcp.Content{&mcp.TextContent{Text: string(text)}}, StructuredContent: text}
+	return &mcp.CallToolResult{Meta: meta, Content: []mcp.Content{&mcp.TextContent{Text: string(Encode(reply))}}}
 }
 
 // Refusal returns a problem as a result that the model sees, and can mend its call by.

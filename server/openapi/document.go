@@ -3,6 +3,7 @@
 package openapi
 
 import (
+	"cmp"
 	"encoding/json"
 	"net/http"
 	"reflect"
@@ -81,7 +82,9 @@ func newDocument() *document {
 		d.operations = append(d.operations, d.describe(spec))
 	}
 	d.operations = append(d.operations, otherOperations()...)
-	slices.SortStableFunc(d.operations, func(a, b *operation) int { return rank(a.Tags[0]) - rank(b.Tags[0]) })
+	slices.SortStableFunc(d.operations, func(a, b *operation) int {
+		return cmp.Or(rank(a.Tags[0])-rank(b.Tags[0]), strings.Count(a.Path, "/")-strings.Count(b.Path, "/"))
+	})
 	return d
 }
 

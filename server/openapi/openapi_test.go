@@ -17,6 +17,7 @@ import (
 	"countersign/engine/api"
 	. "countersign/internal/apptest"
 	"countersign/internal/browsertest"
+	"countersign/server/openapi"
 )
 
 func get(t *testing.T, url string) []byte {
@@ -48,7 +49,13 @@ func TestTheDocumentHasExactlyTheRoutes(t *testing.T) {
 	s := Start(t, "")
 	var document struct{ Paths map[string]map[string]any }
 	Check(t, json.Unmarshal(get(t, s.URL+"/openapi.json"), &document))
-	Check(t, chi.Walk(s.Router, func(method, route string, _ http.Handler, _ ...func(http.Handler) http.Handler) error {
+	Check(t, chi.Walk(s.Router, func(method, route string, handler http.Handler, _ ...func(http.Handler) http.Handler) error {
+		if _, refuses := handler.(openapi.OnlyMethod); refuses {
+			return nil
+		}
+		if route == "/log/tile/*" {
+			route = "/log/tile/{level}/{index}"
+		}
 		// The console takes every other path, and /v1/* refuses one.
 		if route != "/*" && route != "/v1/*" && document.Paths[route][strings.ToLower(method)] == nil {
 			t.Errorf("%s %s is served but not described: declare it in package api, or add it to otherOperations", method, route)
@@ -77,13 +84,20 @@ func TestThePageListsEveryOperation(t *testing.T) {
 
 func TestSchemathesis(t *testing.T) {
 	program := FromVenv(t, "schemathesis", "server/openapi/requirements.txt")
-	s := tell(t)
+	s := tell(t, api.KeyRoles...)
+	// The story closed its run, and a closed one takes nothing.
+	open := s.run("loan-1042", "loan-1042.payslip")
+	show(s, s.Agent, api.CheckAnswer, IncomeAnswer("loan-1042", open))
+	s.examples[api.PassCall.Name].Params["id"] = open
 	// The examples are made to name this service's objects, so that requests get past 404.
 	document := filepath.Join(t.TempDir(), "openapi.json")
 	var described map[string]any
 	Check(t, json.Unmarshal(get(t, s.URL+"/openapi.json"), &described))
 	for _, spec := range api.Specs {
 		operation := described["paths"].(map[string]any)[spec.Path].(map[string]any)[strings.ToLower(spec.Method)].(map[string]any)
+		if live := s.examples[spec.Name].Request; live != nil && spec.HasJSON {
+			operation["requestBody"].(map[string]any)["content"].(map[string]any)["application/json"].(map[string]any)["example"] = live
+		}
 		parameters, _ := operation["parameters"].([]any)
 		for _, p := range parameters {
 			if live, shown := s.examples[spec.Name].Params[p.(map[string]any)["name"].(string)]; shown {
@@ -94,7 +108,7 @@ func TestSchemathesis(t *testing.T) {
 	Check(t, os.WriteFile(document, Must(json.Marshal(described))(t), 0o600))
 
 	cmd := exec.CommandContext(t.Context(), program, "--config-file", Path("server/openapi/testdata/schemathesis.toml"),
-		"run", document, "--url", s.URL, "--header", "Authorization: Bearer "+s.Key("everything", api.KeyRoles...).Token)
+		"run", document, "--url", s.URL, "--header", "Authorization: Bearer "+s.Agent.Token)
 	cmd.Dir = t.TempDir()
 	out, err := cmd.CombinedOutput()
 	if t.Logf("%s", out); err != nil {

@@ -5,9 +5,13 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"net/http"
+	"strings"
 	"sync"
 
 	"github.com/go-chi/chi/v5"
+
+	"countersign/engine/api"
+	"countersign/server"
 )
 
 var (
@@ -30,6 +34,26 @@ func Mount(router chi.Router) {
 	}
 	router.Get("/openapi.json", serve(jsonType, documentJSON))
 	router.Get("/docs", serve("text/html; charset=utf-8", pageHTML))
+	for _, o := range described().operations {
+		if strings.HasPrefix(o.Path, "/v1/") {
+			continue // package server refuses those
+		}
+		route := strings.Replace(o.Path, "{level}/{index}", "*", 1)
+		for _, method := range []string{"GET", "POST", "PUT", "PATCH", "DELETE", "OPTIONS", "TRACE", "QUERY"} {
+			if method != o.Method {
+				router.Method(method, route, OnlyMethod(o.Method))
+			}
+		}
+	}
+}
+
+// OnlyMethod refuses a path's other methods, which would otherwise reach the
+// console. An MCP client learns from this that /mcp has no stream to GET.
+type OnlyMethod string
+
+func (allowed OnlyMethod) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	w.Header().Set("Allow", string(allowed))
+	server.WriteError(w, r, api.Refuse(http.StatusMethodNotAllowed, api.CodeMethod, "this path takes %s", allowed))
 }
 
 // must is for what is made only from the program's own types and files.

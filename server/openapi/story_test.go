@@ -57,17 +57,19 @@ func show[Request, Reply any](s *story, c *countersign.Client, op api.Operation[
 	return reply
 }
 
-func tell(t *testing.T) *story {
+func tell(t *testing.T, agentRoles ...string) *story {
 	s := &story{Start(t, policy), t, map[string]openapi.Example{}}
+	s.Agent = s.Key("underwriting", agentRoles...)
 	const loan, payslip = "loan-1042", "loan-1042.payslip"
-	show(s, s.Source, api.PutCase, api.CaseRequest{ID: loan, Title: new("Car loan"), Subjects: []string{"customer-77"}, Agents: []string{"agent", "tools"}})
+	show(s, s.Source, api.PutCase, api.CaseRequest{ID: loan, Title: new("Car loan"), Subjects: []string{"customer-77"}, Agents: []string{"underwriting", "tools"}})
 	show(s, s.Source, api.PutSource, api.SourceRequest{ID: payslip, Case: loan, Title: "Payslip", ContentType: "text/plain", Data: []byte(Payslip)})
-	show(s, s.Source, api.PutAccess, api.AccessRequest{ID: payslip, Readers: []string{"agent"}})
+	show(s, s.Source, api.PutAccess, api.AccessRequest{ID: payslip, Readers: []string{"underwriting"}})
 	show(s, s.Agent, api.GetSource, api.ByID{ID: payslip})
 	show(s, s.Agent, api.GetCase, api.ByID{ID: loan})
 	run := s.run(loan, payslip)
 	s.proposal(loan, run)
 	s.review(loan, run)
+	s.oversight(loan)
 	s.keys(loan)
 	return s
 }
@@ -106,6 +108,20 @@ func (s *story) review(loan, run string) {
 	show(s, s.Auditor, api.ExportCase, api.ExportRequest{Case: loan, Purpose: "Quarterly review"})
 }
 
+func (s *story) oversight(loan string) {
+	show(s, s.Auditor, api.ListCases, api.CaseSearch{CaseFilter: api.CaseFilter{Words: "car"}})
+	sample := show(s, s.Auditor, api.DrawSample, api.SampleRequest{Size: 1, Seed: "2027-Q1"})
+	show(s, s.Auditor, api.GetSample, api.ByID{ID: sample.ID})
+	show(s, s.Auditor, api.ListSamples, api.Page{})
+	show(s, s.Auditor, api.ExportRegister, api.Selection{Sample: sample.ID})
+	show(s, s.Auditor, api.ExportArchive, api.ArchiveRequest{Selection: api.Selection{Sample: sample.ID}})
+	show(s, s.Auditor, api.PlaceHold, api.HoldRequest{Case: loan, Reason: "A complaint is open."})
+	show(s, s.Auditor, api.LiftHold, api.HoldRequest{Case: loan, Reason: "The complaint is closed."})
+	show(s, s.Auditor, api.GetOversight, api.OversightQuery{})
+	show(s, s.Auditor, api.GetConsistency, api.ConsistencyQuery{From: 3, To: 10})
+	show(s, s.Auditor, api.ListLogKeys, struct{}{})
+}
+
 func (s *story) keys(loan string) {
 	key := show(s, s.Admin, api.CreateKey, api.KeyRequest{Name: "tools", Roles: []string{"agent", "gateway"}})
 	tools := countersign.New(s.URL, key.Token)
@@ -120,7 +136,7 @@ func (s *story) keys(loan string) {
 // Both today's exchanges and the recorded ones must fit, so neither the document
 // nor its examples can fall behind.
 func TestExamplesFitTheirSchemas(t *testing.T) {
-	s := tell(t)
+	s := tell(t, evidence.RoleAgent)
 	if *update {
 		Check(t, os.WriteFile("examples.json", append(Must(json.MarshalIndent(s.examples, "", " "))(t), '\n'), 0o600))
 	}

@@ -14,8 +14,6 @@ import (
 
 	"countersign/engine/api"
 	"countersign/evidence"
-	"countersign/evidence/quote"
-	"countersign/evidence/support"
 )
 
 // RefPrefix begins a reference to a named schema.
@@ -24,16 +22,6 @@ const RefPrefix = "#/components/schemas/"
 // A Set holds a schema for each named struct. In the nil Set, each is written
 // out where it is used.
 type Set map[string]*jsonschema.Schema
-
-var enums = map[reflect.Type][]any{
-	reflect.TypeFor[evidence.Status](): {
-		evidence.Pending, evidence.Approved, evidence.Granted, evidence.Succeeded, evidence.Failed, evidence.Unknown,
-		evidence.Rejected, evidence.Denied, evidence.Expired, evidence.Stale, evidence.Withdrawn, evidence.Superseded,
-	},
-	reflect.TypeFor[evidence.Verdict](): {evidence.Approve, evidence.Reject},
-	reflect.TypeFor[support.Verdict]():  {support.Supported, support.Contradicted, support.Incomplete, support.Unsupported},
-	reflect.TypeFor[quote.Unit]():       {quote.CodePoint, quote.Byte, quote.UTF16},
-}
 
 // Of returns the schema of a type.
 func (set Set) Of(t reflect.Type) *jsonschema.Schema {
@@ -49,7 +37,7 @@ func (set Set) Of(t reflect.Type) *jsonschema.Schema {
 	case t == reflect.TypeFor[[]byte]():
 		return &jsonschema.Schema{Type: "string", ContentEncoding: "base64"}
 	case t.Kind() == reflect.String, t.Implements(reflect.TypeFor[encoding.TextMarshaler]()):
-		return &jsonschema.Schema{Type: "string", Enum: enums[t]}
+		return &jsonschema.Schema{Type: "string", Enum: api.Values[t]}
 	case t.Kind() == reflect.Bool:
 		return &jsonschema.Schema{Type: "boolean"}
 	case reflect.Zero(t).CanInt(), reflect.Zero(t).CanUint():

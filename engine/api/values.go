@@ -1,0 +1,20 @@
+package api
+
+import (
+	"reflect"
+
+	"countersign/evidence"
+	"countersign/evidence/quote"
+	"countersign/evidence/support"
+)
+
+// Values lists those of each type that has only a few.
+var Values = map[reflect.Type][]any{
+	reflect.TypeFor[evidence.Status](): {
+		evidence.Pending, evidence.Approved, evidence.Granted, evidence.Succeeded, evidence.Failed, evidence.Unknown,
+		evidence.Rejected, evidence.Denied, evidence.Expired, evidence.Stale, evidence.Withdrawn, evidence.Superseded,
+	},
+	reflect.TypeFor[evidence.Verdict](): {evidence.Approve, evidence.Reject},
+	reflect.TypeFor[support.Verdict]():  {support.Supported, support.Contradicted, support.Incomplete, support.Unsupported},
+	reflect.TypeFor[quote.Unit]():       {quote.CodePoint, quote.Byte, quote.UTF16},
+}
