@@ -82,7 +82,7 @@ func TestExecuteFollowsACounterOfferAcrossRestarts(t *testing.T) {
 		t.Fatalf("resumed %s with the output %s", again.ID, p.Result.Output)
 	}
 	b.want(t, 1)
-	Refused(t, Err(s.Agent.ProposeOrResume(t.Context(), Approval("loan-1", "9", request.Answers[0].ID))), 409, "duplicate_proposal")
+	_ = Refused(t, Err(s.Agent.ProposeOrResume(t.Context(), Approval("loan-1", "9", request.Answers[0].ID))), 409, "duplicate_proposal")
 	s.Verify("loan-1")
 }
 

@@ -102,7 +102,7 @@ func (g *Gateway) await(waiting context.Context, from *api.Proposal) (*api.Propo
 	}
 	p, err := g.service.WaitUntil(waiting, from.ID, settled)
 	if err != nil && waiting.Err() != nil {
-		return cmp.Or(p, from), nil
+		return cmp.Or(p, from), nil //nolint:nilerr // the wait is over, and the agent is told to call again
 	}
 	return p, err
 }
