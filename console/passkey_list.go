@@ -23,6 +23,10 @@ func (c *Console) listPasskeys(v *visit) error {
 			waiting[args.Passkey] = read.Proposal.ID
 		}
 	}
-	changes := changesOf(c.engine.Ledger().View(v.ctx).Stream(v.person.Stream))
-	return c.page(v, ui.Page{Title: "Passkeys", Changes: changes}, passkeysPage(v.person, waiting))
+	view := c.engine.Ledger().View(v.ctx)
+	own := view.Stream(v.person.Stream)
+	if err := view.Err(); err != nil {
+		return err
+	}
+	return c.page(v, ui.Page{Title: "Passkeys", Changes: changesOf(own)}, passkeysPage(own.Person, waiting))
 }

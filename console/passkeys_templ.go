@@ -35,7 +35,7 @@ func passkeysPage(person *history.Person, waiting map[evidence.Digest]evidence.I
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<div class=\"heading\"><div><h1>Your passkeys</h1><p class=\"muted\">Every decision is signed with one. The signature is kept with the case, where anyone can check it.</p></div></div><div class=\"columns\"><div id=\"passkeys\" class=\"card\" data-live>")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<div class=\"heading\"><div><h1>Your passkeys</h1><p class=\"muted\">Every decision is signed with one. The signature is kept with the case, where anyone can check it.</p></div></div><div id=\"passkeys\" class=\"columns\" data-live><div class=\"card\">")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

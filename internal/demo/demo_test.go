@@ -104,7 +104,7 @@ func TestANewcomerApprovesWithEitherPasskey(t *testing.T) {
 		uma.WaitText(step[2])
 	}
 	uma.Go(d.Config.PublicURL + "/passkeys")
-	if list := uma.Text("#passkeys"); strings.Count(list, "This device") != 1 {
+	if list := uma.Text("#passkeys ul"); strings.Count(list, "This device") != 1 {
 		t.Errorf("her passkeys are: %s", list)
 	}
 
