@@ -51,7 +51,7 @@ func TestMarkupAndHiddenCharactersInAnyFieldStayVisibleText(t *testing.T) {
 		{Type: evidence.ReadEvent, Source: "doc", Version: 1},
 	}}))(t)
 	answer := api.AnswerRequest{Run: run.ID, Text: text + " 7", Claims: []api.ClaimRequest{{Text: text, Value: quoted, Citations: []api.CitationRequest{{Source: "doc", Quote: "absent " + text}}}}}
-	apptest.Refused(t, apptest.Err(s.Agent.AddAnswer(ctx, answer)), http.StatusUnprocessableEntity, api.CodeQuoteNotFound)
+	_ = apptest.Refused(t, apptest.Err(s.Agent.AddAnswer(ctx, answer)), http.StatusUnprocessableEntity, api.CodeQuoteNotFound)
 	answer.Claims[0].Citations = []api.CitationRequest{{Source: "doc", Quote: "5"}, {Event: new(2), Quote: text}}
 	p := apptest.Must(s.Agent.Propose(ctx, api.ProposalRequest{Case: "c", Action: "<img>", Args: object, Summary: text, Answers: []api.AnswerRef{{Inline: &answer}}}))(t)
 	uma := s.Visit("Uma").WithPasskey()

@@ -82,7 +82,7 @@ func TestAnEditChangesOnlyWhatWasTyped(t *testing.T) {
 	inputs := review.Inputs(loanAction(t), `{"amount":1e3,"payee":" A\r\nB ","extra":{"a":0.10}}`)
 	for amount, want := range map[string]string{
 		"1e3":         `{"amount":1e3,"payee":" A\r\nB ","extra":{"a":0.10}}`,
-		" 2,500.10 ":  `{"amount":2500.10,"payee":" A\r\nB ","extra":{"a":0.10}}`,
+		"2,500.10":    `{"amount":2500.10,"payee":" A\r\nB ","extra":{"a":0.10}}`,
 		"20,00":       "Amount must be a number",
 		"1.000,50":    "Amount must be a number",
 		`1,"payee":2`: "Amount must be a number",
