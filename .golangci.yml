@@ -6,6 +6,8 @@ linters:
     generated: lax
     presets: [std-error-handling]
   settings:
+    errcheck:
+      exclude-functions: [countersign/internal/apptest.Refused]
     staticcheck:
       dot-import-whitelist: [countersign/internal/apptest]
     depguard:
