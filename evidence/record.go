@@ -137,7 +137,7 @@ var ErrBodyDigest = errors.New("the body does not match its header")
 // the body is at fault it returns what it could read along with the error.
 func ParseRecord(rawHeader, rawBody []byte) (*Record, error) {
 	r := &Record{RawHeader: rawHeader, RawBody: rawBody, Digest: OfHeader.Sum(rawHeader)}
-	if err := r.Header.decode(rawHeader); err != nil {
+	if err := r.decode(rawHeader); err != nil {
 		return nil, fmt.Errorf("unreadable header: %w", err)
 	}
 	if r.Format != FormatVersion {
