@@ -16,7 +16,7 @@ import (
 
 var (
 	described    = sync.OnceValue(newDocument)
-	documentJSON = sync.OnceValue(func() []byte { return must(json.MarshalIndent(described(), "", "  ")) })
+	documentJSON = sync.OnceValue(func() []byte { return must(json.MarshalIndent(newDocument().withNulls(), "", "  ")) })
 	pageHTML     = sync.OnceValue(func() []byte { return must(described().page()) })
 )
 

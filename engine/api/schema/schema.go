@@ -84,7 +84,7 @@ func (set Set) object(t reflect.Type) *jsonschema.Schema {
 		if !strings.Contains(options, "omit") {
 			s.Required = append(s.Required, name)
 			if field.Type.Kind() == reflect.Pointer {
-				member = nullable(member)
+				member = Nullable(member)
 			}
 		}
 		s.Properties[name], s.PropertyOrder = member, append(s.PropertyOrder, name)
@@ -92,7 +92,8 @@ func (set Set) object(t reflect.Type) *jsonschema.Schema {
 	return s
 }
 
-func nullable(s *jsonschema.Schema) *jsonschema.Schema {
+// Nullable returns a schema that takes null as well.
+func Nullable(s *jsonschema.Schema) *jsonschema.Schema {
 	outer := &jsonschema.Schema{Description: s.Description, AnyOf: []*jsonschema.Schema{s, {Type: "null"}}}
 	s.Description = ""
 	return outer
