@@ -17,6 +17,7 @@ import (
 type caseFinder struct {
 	*Engine
 	caller    Caller
+	wanted    criteria
 	filter    store.CaseFilter
 	retention Retention
 	// keep, if set, decides what the index cannot.
@@ -28,8 +29,22 @@ var (
 	heldTerm   = search.Term{Field: search.Flag, Text: search.Held}
 )
 
+// search admits a caller, and reads their filter.
+func (e *Engine) search(ctx context.Context, c Caller, roles []string, filter *api.CaseFilter) (*ledger.View, *caseFinder, error) {
+	v, err := e.query(ctx, c, roles)
+	if err != nil {
+		return nil, nil, err
+	}
+	wanted, err := readFilter(filter)
+	if err != nil {
+		return nil, nil, err
+	}
+	f, err := e.newCaseFinder(v, c, wanted)
+	return v, f, err
+}
+
 func (e *Engine) newCaseFinder(v *ledger.View, c Caller, wanted criteria) (f *caseFinder, err error) {
-	f = &caseFinder{Engine: e, caller: c}
+	f = &caseFinder{Engine: e, caller: c, wanted: wanted}
 	if f.retention, err = RetentionOf(v); err != nil {
 		return nil, err
 	}
@@ -48,13 +63,13 @@ func (e *Engine) newCaseFinder(v *ledger.View, c Caller, wanted criteria) (f *ca
 	if c.has(v, evidence.RoleAuditor) {
 		return f, nil
 	}
-	return f, f.narrow(v, wanted)
+	return f, f.narrow(v)
 }
 
 // narrow keeps a caller who is no auditor to their own cases, and to the
 // conditions whose answers they could also read.
-func (f *caseFinder) narrow(v *ledger.View, wanted criteria) error {
-	c := f.caller
+func (f *caseFinder) narrow(v *ledger.View) error {
+	c, wanted := f.caller, f.wanted
 	if wanted.retentionOver || slices.Contains(wanted.terms, heldTerm) || c.Kind == evidence.ByKey && slices.ContainsFunc(wanted.terms, search.Term.OfProposal) {
 		return c.admit(v, []string{evidence.RoleAuditor})
 	}
@@ -104,15 +119,7 @@ func (f *caseFinder) all(ctx context.Context, limit int) (cases []evidence.Strea
 
 // ListCases searches the cases that the caller may see.
 func (e *Engine) ListCases(ctx context.Context, c Caller, r *api.CaseSearch) (*api.List[api.CaseSummary], error) {
-	v, err := e.query(ctx, c, anyone)
-	if err != nil {
-		return nil, err
-	}
-	wanted, err := readFilter(&r.CaseFilter)
-	if err != nil {
-		return nil, err
-	}
-	f, err := e.newCaseFinder(v, c, wanted)
+	v, f, err := e.search(ctx, c, anyone, &r.CaseFilter)
 	if err != nil {
 		return nil, err
 	}
@@ -138,6 +145,16 @@ func (e *Engine) ListSelection(ctx context.Context, c Caller, r *api.Selection, 
 	})
 }
 
+// CountCases counts the cases that a filter selects, as far as a limit.
+func (e *Engine) CountCases(ctx context.Context, c Caller, filter *api.CaseFilter, limit int) (int, error) {
+	_, f, err := e.search(ctx, c, anyone, filter)
+	if err != nil {
+		return 0, err
+	}
+	rows, err := f.fetch(ctx, store.Cursor{}, limit)
+	return len(rows), err
+}
+
 // pagesOf fetches from a list that is in memory, and grows only at its end.
 func pagesOf(streams []evidence.StreamID) func(store.Cursor, int) ([]store.Listed, error) {
 	return func(after store.Cursor, limit int) (rows []store.Listed, _ error) {
@@ -156,15 +173,7 @@ type choice struct {
 
 // choose returns the cases of a selection, to an auditor.
 func (e *Engine) choose(ctx context.Context, c Caller, r *api.Selection, limit int) (*choice, error) {
-	v, err := e.query(ctx, c, []string{evidence.RoleAuditor})
-	if err != nil {
-		return nil, err
-	}
-	wanted, err := readFilter(&r.CaseFilter)
-	if err != nil {
-		return nil, err
-	}
-	f, err := e.newCaseFinder(v, c, wanted)
+	v, f, err := e.search(ctx, c, []string{evidence.RoleAuditor}, &r.CaseFilter)
 	if err != nil {
 		return nil, err
 	}
@@ -172,7 +181,7 @@ func (e *Engine) choose(ctx context.Context, c Caller, r *api.Selection, limit i
 		cases, err := f.all(ctx, limit)
 		return &choice{cases, f.retention}, err
 	}
-	if !wanted.selectsAll() {
+	if !f.wanted.selectsAll() {
 		return nil, invalid("sample", "stands in place of a filter; give one or the other")
 	}
 	sample, err := findSample(v, r.Sample)

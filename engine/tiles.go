@@ -75,7 +75,7 @@ func (e *Engine) Tile(ctx context.Context, c Caller, path string) (*api.File, er
 	}
 	// The checksum database's paths differ only in naming the height, and in one word.
 	t, err := tlog.ParseTilePath("tile/8/" + strings.Replace(path, "entries/", "data/", 1))
-	if err != nil || len(path) > maxTilePath || strings.HasPrefix(path, "data/") || t.L >= 64/tileHeight ||
+	if err != nil || len(path) > maxTilePath || strings.HasPrefix(path, "data/") || t.L >= 64/tileHeight || t.N > head.Size ||
 		t.N<<tileHeight+int64(t.W) > head.Size>>(tileHeight*max(t.L, 0)) {
 		return nil, api.NotFound("tile", path)
 	}
