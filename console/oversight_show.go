@@ -58,7 +58,7 @@ func (o *oversightView) figures() []figure {
 	}
 	of := func(part, whole int, noun string) string { return grouped(part) + " of " + grouped(whole) + " " + noun }
 	return []figure{
-		{label: "Approved by policy alone", value: percent(t.ByPolicy, t.Proposals), note: of(t.ByPolicy, t.Proposals, "proposals"), href: o.casesWith("flags", search.ByPolicy)},
+		{label: "By policy alone", value: percent(t.ByPolicy, t.Proposals), note: of(t.ByPolicy, t.Proposals, "proposals"), href: o.casesWith("flags", search.ByPolicy)},
 		wait,
 		{label: "Agent overruled", value: percent(t.Edited+t.Rejected, decided), note: of(t.Edited+t.Rejected, decided, "decisions")},
 		{label: "Flags overruled", value: percent(t.Overruled, t.Rulings), note: of(t.Overruled, t.Rulings, "rulings"), href: o.casesWith("flags", search.Overruled)},
@@ -114,7 +114,7 @@ func (o *oversightView) overTime(title string, legend []series, values func(api.
 
 func (o *oversightView) volume() columnChart {
 	legend := []series{{"Approved by policy alone", "blue"}, {"Decided by people", "green"}, {"Denied, lapsed or pending", "grey"}}
-	return o.overTime(grouped(o.Total.Proposals)+" proposed by agents", legend, func(c api.Counts) []int {
+	return o.overTime("Volume: "+grouped(o.Total.Proposals)+" proposed by agents", legend, func(c api.Counts) []int {
 		people := c.Approved + c.Edited + c.Rejected
 		return []int{c.ByPolicy, people, c.Proposals - c.ByPolicy - people}
 	})
