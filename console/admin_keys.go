@@ -18,6 +18,7 @@ var keyRoleMeanings = map[string]string{
 	evidence.RoleEvaluator: "Reads every run, and labels it",
 	evidence.RoleAdmin:     "Creates and revokes keys, and halts grants",
 	evidence.RoleGateway:   "With agent: its tool events count as observed",
+	evidence.RoleMonitor:   "Reads the metrics, and nothing else",
 }
 
 const daySeconds = 24 * 60 * 60

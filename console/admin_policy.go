@@ -117,8 +117,11 @@ func (c *Console) editPolicy(v *visit) error {
 // starterPolicy spells out what no policy at all means.
 const starterPolicy = "actions:\n  \"*\":\n    rules:\n      - approvals: [{role: approver}]\n"
 
-// plainLines gives text the line ends that a browser's editor gives it.
-var plainLines = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace
+// plainLines returns a file's text as a browser's editor holds it: with plain
+// line ends, and no byte order mark.
+func plainLines(text string) string {
+	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(text, "\ufeff"))
+}
 
 // draftPolicy returns the editor's text and the policy in force. Neither is
 // trimmed, since lines are counted and indentation matters.

@@ -172,10 +172,10 @@ func TestASystemThatIsDownCostsOneGrantAndGetsEverythingLater(t *testing.T) {
 func TestAGrantThatWasNeverDeliveredFails(t *testing.T) {
 	core := Receive(t, nil)
 	core.Down()
-	s := start(t, `{actions: {pay: {execute_within: 1m, rules: [{then: approve}]}}}`, executors{"pay": to(core)})
+	s := start(t, `{actions: {pay: {execute_within: 5m, rules: [{then: approve}]}}}`, executors{"pay": to(core)})
 	id := propose(t, s, "c", "pay")
 	await(t, s, id, evidence.Granted)
-	s.Advance(42 * time.Second)
+	s.Advance(236 * time.Second) // too late to plan another call
 	if p := await(t, s, id, evidence.Failed); !strings.Contains(string(p.Result.Output), "not executed") {
 		t.Errorf("the output is %s", p.Result.Output)
 	}
