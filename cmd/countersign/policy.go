@@ -68,6 +68,10 @@ func checkPolicy(cmd *cobra.Command, path string, config *app.Config, bounds eng
 	if err != nil {
 		return nil, err
 	}
+	// It would parse, as no policy at all, which is more likely a failed export than meant.
+	if strings.TrimSpace(strings.TrimPrefix(string(text), "\ufeff")) == "" {
+		return &policyReport{Mistakes: policy.Mistakes{{Line: 1, Message: "the file is empty; as a policy, that would let any one approver approve any action"}}}, nil
+	}
 	pol, err := policy.Parse(string(text))
 	if err != nil {
 		mistakes, _ := errors.AsType[policy.Mistakes](err) // Parse has no other error

@@ -34,6 +34,7 @@ func TestPolicyCheckListsMistakesAndImpact(t *testing.T) {
 	}
 	misspelt := strings.Replace(apptest.Policy, "expires:", "expirs:", 1)
 	check(apptest.Policy, 0, "loan.approve, loan.decline")
+	check("\r\n", 1, "the file is empty")
 	check(misspelt, 1, "policy.yaml:11: ")
 	check("\ufeff"+strings.ReplaceAll(misspelt, "\n", "\r\n"), 1, `{"mistakes":[{"line":11,`, "--json")
 	store := []string{"--data", s.Config.Data, "--database", s.Config.Database}
