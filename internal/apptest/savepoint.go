@@ -21,7 +21,9 @@ func (s *Service) Savepoint() (rewind func()) {
 		s.whileStopped(func() {
 			s.Config.Data = s.t.TempDir()
 			Check(s.t, os.CopyFS(s.Config.Data, os.DirFS(saved)))
-			Check(s.t, os.Chmod(filepath.Join(s.Config.Data, "log.key"), 0o600))
+			for _, file := range Must(os.ReadDir(saved))(s.t) { // the copy does not keep their modes
+				Check(s.t, os.Chmod(filepath.Join(s.Config.Data, file.Name()), 0o600))
+			}
 		})
 	}
 }

@@ -32,16 +32,18 @@ func growTo(t *testing.T, s *Service, size int64) {
 func TestTesseraFsckAcceptsTheTiles(t *testing.T) {
 	program, s, key := outsider(t, "fsck"), Start(t, Policy), filepath.Join(t.TempDir(), "key")
 	Check(t, os.WriteFile(key, []byte(s.Setup.LogKey), 0o600))
-	fsck := func(address string) ([]byte, error) {
+	// It exits 0 whatever it finds, so only its words count.
+	fsck := func(address string) string {
 		// It hangs once all of its workers have met a fault, so it gets more than there are faults.
 		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 		defer cancel()
-		return exec.CommandContext(ctx, program, "-ui=false", "-N=8", "-storage_url", address+"/log/", "-public_key", key, "-bearer_token", s.Auditor.Token).CombinedOutput()
+		out, _ := exec.CommandContext(ctx, program, "-ui=false", "-N=8", "-storage_url", address+"/log/", "-public_key", key, "-bearer_token", s.Auditor.Token).CombinedOutput()
+		return string(out)
 	}
 	for _, size := range []int64{20, 256, 1000} { // a partial tile, a full one, and two levels
 		growTo(t, s, size)
-		if out, err := fsck(s.URL); err != nil {
-			t.Fatalf("at %d records: %v\n%s", size, err, out)
+		if out := fsck(s.URL); !strings.Contains(out, fmt.Sprintf("Successfully fsck'd log with size %d ", size)) {
+			t.Fatalf("at %d records: %s", size, out)
 		}
 	}
 	damage := httputil.NewSingleHostReverseProxy(Must(url.Parse(s.URL))(t))
@@ -56,7 +58,7 @@ func TestTesseraFsckAcceptsTheTiles(t *testing.T) {
 	}
 	proxy := httptest.NewServer(damage)
 	defer proxy.Close()
-	if out, err := fsck(proxy.URL); err == nil || !bytes.Contains(out, []byte("tile/0/001")) {
+	if out := fsck(proxy.URL); !strings.Contains(out, "fsck failed: failed: tile/") {
 		t.Errorf("fsck passes a damaged entry:\n%s", out)
 	}
 }
