@@ -203,7 +203,7 @@ func administration(w history.World, p *history.Proposal, args approvals.BuiltIn
 			return templ_7745c5c3_Err
 		}
 		if args.Policy != nil {
-			templ_7745c5c3_Err = policyChange(policyBefore(w, p), *args.Policy).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = policyChange(plainLines(policyBefore(w, p)), *args.Policy).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
