@@ -19,6 +19,7 @@ generate:
 lint:
 	go vet ./...
 	golangci-lint run
+	cd bench && go vet ./... && golangci-lint run
 
 include web/verifier/verifier.mk
 include $(wildcard bench/*.mk eval/*.mk release/*.mk)
