@@ -68,7 +68,11 @@ func (a *alignment) checkBinding() {
 			tied = tied || a.facts[f].mentions()&subject != 0 && a.facts[f].mentions()&rest != 0 && a.weight(a.facts[f].mentions()&rest) >= a.weight(a.facts[home].mentions()&rest)
 		}
 		if other := a.ownSubject(home); !tied && other != nil && a.titleOf(home)&subject == 0 {
-			a.doubt(otherSubject, a.terms[subject.first()].Text, other.Text)
+			kind := otherSubject
+			if actors := a.names | a.withTrait(vocab.Party); subject&actors != 0 && (other.Name || other.Is(vocab.Party)) && a.isSentence(home) {
+				kind = otherActor
+			}
+			a.doubt(kind, a.terms[subject.first()].Text, other.Text)
 		}
 		if other := a.namedApart(home, subject&a.names); other != nil {
 			a.doubt(crossed, a.terms[(subject&a.names).first()].Text, other.Text)
@@ -77,6 +81,12 @@ func (a *alignment) checkBinding() {
 			a.doubt(rivalName, a.terms[(subject&a.names).first()].Text, other.Text)
 		}
 	}
+}
+
+// isSentence reports whether a fact is a statement with a verb, not a label with its value.
+func (a *alignment) isSentence(fact int) bool {
+	f := &a.evidence.Facts[fact]
+	return f.Value == f.From && slices.ContainsFunc(a.evidence.Words(f), func(t lex.Token) bool { return t.Is(vocab.Auxiliary) })
 }
 
 // namedApart returns the name that a fact's sentence has, when the claim's stands in another sentence.
@@ -175,8 +185,11 @@ func (a *alignment) checkCrossing(clause set) {
 	if other == reading.None || a.titleOf(other)&a.facts[home].mentions()&a.material != 0 && e.Facts[other].Record != e.Facts[home].Record {
 		return
 	}
-	if wrong := elsewhere & a.key & (a.records[e.Facts[home].Record].whole.opposes &^ a.records[e.Facts[home].Record].whole.mentions()); wrong != 0 && !a.negated.has(wrong.first()) {
-		a.doubt(otherModifier, a.terms[wrong.first()].Text, a.alternativeTo(wrong.first(), home))
+	for _, fact := range []int{home, other} {
+		record := &a.records[e.Facts[fact].Record].whole
+		if wrong := clause & a.key & record.opposes &^ record.mentions() &^ a.negated; wrong != 0 {
+			a.doubt(otherModifier, a.terms[wrong.first()].Text, a.alternativeTo(wrong.first(), fact))
+		}
 	}
 	mine, theirs := a.leftover(home, clause), a.leftover(other, clause)
 	if x, y := e.Facts[home].Record, e.Facts[other].Record; a.areItems(min(x, y), max(x, y)) {

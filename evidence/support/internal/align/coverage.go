@@ -15,6 +15,10 @@ func (a *alignment) checkCoverage() {
 	if rate := a.withKey("interest") & (a.withKey("rate") >> 1); rate != 0 && a.whole.affirms&(rate|rate<<1) != 0 && a.whole.replaces&rate == 0 {
 		a.derived |= (rate | rate<<1) &^ a.whole.mentions()
 	}
+	// An hourly rate is earnings.
+	if a.withKey("hourly")&a.whole.affirms != 0 {
+		a.derived |= a.withKey("income", "wage") &^ a.whole.mentions()
+	}
 	// A balance is owed, unless the account is an asset.
 	if !slices.ContainsFunc(a.evidence.Tokens, func(t lex.Token) bool {
 		return slices.Contains([]string{"checking", "savings", "retirement", "brokerage", "deposit", "available", "opening", "closing"}, t.Key)
@@ -31,6 +35,9 @@ func (a *alignment) checkCoverage() {
 	var subject set
 	if len(a.clauses) > 0 {
 		subject = a.subjectOf(0)
+	}
+	if vague := missing &^ a.withKey("applicant"); vague != 0 && a.withTrait(vocab.Generic).covers(a.material) {
+		a.doubt(missingOnly, a.terms[vague.first()].Text, "")
 	}
 	for t := range missing.all() {
 		a.doubtMissing(t, found, subject)
@@ -174,6 +181,9 @@ func isParticiple(t *lex.Token) bool { return strings.HasSuffix(t.Text, "ed") }
 func (a *alignment) checkLeftovers(missing set) {
 	for i, fact := range a.anchors {
 		f := &a.evidence.Facts[fact]
+		if h := a.evidence.Records[f.Record].Heading; h != reading.None && a.withKey("pending")|a.negated == 0 && a.evidence.Tokens[a.evidence.Facts[h].From].Key == "pending" {
+			a.doubt(leftoverMarked, a.quoteFact(h), "")
+		}
 		for at := f.From; at < f.To && !slices.Contains(a.anchors[:i], fact); at++ {
 			w := &a.evidence.Tokens[at]
 			switch {

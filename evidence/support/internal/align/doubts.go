@@ -111,7 +111,7 @@ var (
 	missingOnly     = kind("missing-only", 0, "the citation does not mention {1}")
 	missingLight    = kind("missing-light", 0, "the citation does not mention {1}")
 	missingShare    = kind("missing-share", 0, "much of the claim is not in the citation, such as {1}")
-	missingSeveral  = kind("missing-several", 30, "the citation does not mention {1} or {2}")
+	missingSeveral  = kind("missing-several", 50, "the citation does not mention {1} or {2}")
 	missingMany     = kind("missing-many", 30, "much of the claim is not in the citation, such as {1} and {2}")
 	missingEnd      = kind("missing-end", 0, "the citation does not mention {1}")
 	missingClause   = kind("missing-clause", 70, "the citation does not cover this part: {1}")

@@ -127,6 +127,8 @@ func (a *alignment) droppedQualifier(match *figure) *lex.Token {
 		switch {
 		case !t.Is(vocab.Marked) || t.Negated || t.Is(vocab.Party) && named || dated && (t.Key == "previous" || t.Key == "ytd"):
 			return false
+		case t.Key == "before":
+			return !slices.ContainsFunc(e.Tokens[match.from:match.to], func(w lex.Token) bool { return w.Kind == lex.Duration }) // not "two days before"
 		case t.Key == "minimum" || t.Key == "maximum" || t.Key == "limit":
 			return a.where(func(c *lex.Token) bool { return c.Figure != nil && c.Concept != vocab.Unlisted || c.Key == "payment" }) == 0
 		}

@@ -16,7 +16,7 @@ var quarter = vocab.Named("quarter")
 // numbered are the words after which a number is a name, not a quantity.
 var numbered = table(`: chapter ch zone suite apt # ending id tier box code invoice case comparable comp flat grade band`, same)
 
-var streets = table(`: st street rd road way ave avenue ln lane dr drive ct court blvd boulevard pl place close terrace crescent circle trail hwy highway pkwy parkway gardens row`, same)
+var streets = table(`: st street rd road way ave avenue ln lane dr drive ct court blvd boulevard pl place close terrace crescent circle trail hwy highway pkwy parkway gardens row view bend hill park square grove walk green mews loop ridge`, same)
 
 func listed(words map[string]string, word string) bool {
 	_, ok := words[word]

@@ -196,6 +196,11 @@ func (d *Document) applyLabelUnits(f *Fact) {
 
 // applyScale notes "(in thousands)" or "(£000)", and applies it to the amounts that follow.
 func (d *Document) applyScale(f *Fact) {
+	for i := f.From + 1; i+1 < min(f.To+1, len(d.Tokens)); i++ {
+		if open, t := &d.Tokens[i-1], &d.Tokens[i]; t.Key == "m" && open.Key == "(" && t.Start > open.End && d.Tokens[i+1].Key == ")" {
+			d.scale = "millions" // "(£m)"
+		}
+	}
 	for _, t := range d.Tokens[f.Value:f.To] {
 		if word := strings.TrimLeft(t.Text, "($£€'"); t.Start != None && (word == "000" || word == "000)" || word == "000s" || word == "thousands" || word == "millions") {
 			d.scale = strings.TrimSuffix(word, ")")

@@ -65,13 +65,13 @@ func senseOf(tokens []lex.Token, i int, isValue bool) *vocab.Concept {
 		return cancelled
 	case t.Key == "cancel" && strings.EqualFold(t.Text, "withdrawn") && slices.ContainsFunc(nearby, func(w lex.Token) bool { return w.Kind == lex.Amount }):
 		return withdrawal
-	case strings.EqualFold(t.Text, "outstanding") && (len(rest) == 0 || after.Kind == lex.Mark) && i > 0 && !slices.ContainsFunc(earlier, isDebt):
+	case strings.EqualFold(t.Text, "outstanding") && (len(rest) == 0 || after.Kind == lex.Mark) && (i > 0 || !slices.ContainsFunc(rest, isDebt)) && !slices.ContainsFunc(earlier, isDebt):
 		return pending // "the signature is outstanding"
 	case t.Key == "per" && (strings.EqualFold(t.Text, "according to") || i == 0) && (interested(after) || after.Is(vocab.Determiner) && interested(at(i+2))):
 		return stated
 	case t.Key == "nearly" && after.Kind == lex.Word && strings.HasSuffix(after.Text, "ed"):
 		return not // "almost missed"
-	case strings.EqualFold(t.Text, "used to") && (before.Is(vocab.Auxiliary | vocab.Negator)), t.Key == "contingent" && before.Text == "been":
+	case strings.EqualFold(t.Text, "used to") && (before.Is(vocab.Auxiliary | vocab.Negator)), t.Text == "subject to" && before.Text == "been":
 		return narrate
 	case t.Text == "example" && before.Key != "for" && before.Key != "a":
 		return narrate

@@ -1,6 +1,6 @@
 // Command train fits the weights of the guard's doubts to labelled pairs, and prints weights.txt.
 //
-//	go run ./evidence/support/internal/train PAIRS.jsonl... > weights.txt
+//	make guard-weights SUPPORT_DATA=FOLDER
 //
 // It is logistic regression in which no doubt may count in a claim's favour, once for lending text and
 // once for other text. The weights are then scaled so that few unsupported pairs stay under the limit.
@@ -33,7 +33,7 @@ type sample struct {
 }
 
 func main() {
-	lendingRate := flag.Float64("lending", 0.06, "false acceptance to allow in lending text")
+	lendingRate := flag.Float64("lending", 0.05, "false acceptance to allow in lending text")
 	otherRate := flag.Float64("other", 0.09, "false acceptance to allow in other text")
 	flag.Parse()
 	lending, other := sample{unsupported: map[int]int{}}, sample{unsupported: map[int]int{}}
