@@ -94,6 +94,8 @@ func TestACalculationIsSupportedOnlyIfItsInputsAre(t *testing.T) {
 	wantSupport(t, check("$4,010.00"), support.Contradicted, support.Supported, support.Incomplete, support.Contradicted)
 
 	Must(countersign.Call(t.Context(), s.Evaluator, api.Assess, api.AssessmentRequest{Claim: good.Claims[1].ID, Verdict: support.Incomplete, Reason: "omits a loan"}))(t)
+	wantSupport(t, Must(countersign.Call(t.Context(), s.Agent, api.GetAnswer, api.AnswerQuery{ID: good.ID}))(t),
+		support.Supported, support.Incomplete, support.Incomplete, support.Contradicted)
 	p := Must(s.Agent.Propose(t.Context(), Approval("loan-1", "500", good.ID)))(t)
 	if !slices.ContainsFunc(p.Flags, func(f api.Flag) bool { return f.Claim == good.Claims[2].ID && f.Code == "input" }) {
 		t.Errorf("after an input was doubted, the flags are %+v", p.Flags)

@@ -3,7 +3,7 @@ package support
 import (
 	"cmp"
 	"slices"
-"strings"
+	"strings"
 
 	"countersign/evidence/support/internal/align"
 	"countersign/evidence/support/internal/layout"

@@ -90,7 +90,7 @@ func pairs(t testing.TB, name string) (all []pair) {
 
 // The floors are a little under the figures in docs/support.md. The held-out pairs are left alone, so that nobody tunes on them.
 func TestGuardKeepsItsQuality(t *testing.T) {
-	for name, floor := range map[string]struct{ f1, falseAcceptance float64 }{"loans": {0.84, 0.05}, "written": {0.86, 0.075}} {
+	for name, floor := range map[string]struct{ f1, falseAcceptance float64 }{"loans": {0.84, 0.04}, "written": {0.88, 0.055}} {
 		var tp, fp, fn, tn, vetoed float64
 		for _, p := range pairs(t, name) {
 			switch got := Guard(p.Claim, cite(p.Evidence)); {

@@ -72,8 +72,11 @@ func eventually(t *testing.T, holds func() bool) {
 
 func assessed(t *testing.T, s *Service, id string) []api.Claim {
 	t.Helper()
-	eventually(t, func() bool { return len(get(t, s, id)[0].Support.Awaiting) == 0 })
-	return get(t, s, id)
+	claims := Must(countersign.Call(t.Context(), s.Agent, api.GetAnswer, api.AnswerQuery{ID: id, Wait: "1m"}))(t).Claims
+	if len(claims[0].Support.Awaiting) > 0 {
+		t.Fatal("the model's verdicts never came")
+	}
+	return claims
 }
 
 const paraphrase = "The applicant pockets a handsome $5,200 gross monthly, quite reliably and lawfully."
@@ -96,6 +99,15 @@ func TestTheModelDecidesAndTheGuardVetoes(t *testing.T) {
 		t.Errorf("the record is %+v", last)
 	}
 	s.Verify("loan-1")
+}
+
+func TestThePreCheckAsksNoModel(t *testing.T) {
+	m := startModel(t)
+	s := Start(t, Policy, m.configure)
+	request := IncomeAnswer("loan-1", s.Run("loan-1", s.Upload("loan-1", "payslip", Payslip)))
+	if got := Must(s.Agent.CheckAnswer(t.Context(), request))(t).Claims[0].Support; got.Verdict != support.Supported || m.calls.Load() > 0 {
+		t.Errorf("got %+v after %d calls", got, m.calls.Load())
+	}
 }
 
 func TestTheGuardCanBeRequiredToo(t *testing.T) {

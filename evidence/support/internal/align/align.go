@@ -248,13 +248,14 @@ func (a *alignment) bearingOf(e *lex.Token) (b bearing) {
 			if slices.Contains(t.Concept.Implies, e.Concept) {
 				broader |= bit
 			}
-			if alternative, opposite := t.Concept.Excludes(e.Concept); opposite && e.Negated {
+			switch alternative, opposite := t.Concept.Excludes(e.Concept); {
+			case opposite && e.Negated:
 				loose, b.affirms = loose&^bit, b.affirms|bit
-			} else if opposite {
+			case opposite:
 				b.opposes |= bit
-			} else if alternative && !e.Negated && e.Figure == nil {
+			case alternative && !e.Negated && e.Figure == nil:
 				b.replaces |= bit
-			} else if slices.Contains(t.Concept.Related, e.Concept) {
+			case slices.Contains(t.Concept.Related, e.Concept):
 				loose |= bit
 			}
 		}

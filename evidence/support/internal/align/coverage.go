@@ -76,11 +76,12 @@ func (a *alignment) checkCoverage() {
 		a.note(muchFound)
 	}
 	for t := range (a.whole.loosely & a.material &^ a.derived).all() {
-		if a.terms[t].Concept.Class == vocab.Field && a.pinned.has(t) {
+		switch {
+		case a.terms[t].Concept.Class == vocab.Field && a.pinned.has(t):
 			a.doubt(looseMeasure, a.terms[t].Text, "")
-		} else if a.key.has(t) {
+		case a.key.has(t):
 			a.doubt(looseKey, a.terms[t].Text, "")
-		} else {
+		default:
 			a.doubt(looseWord, a.terms[t].Text, "")
 		}
 	}

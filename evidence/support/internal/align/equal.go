@@ -80,7 +80,8 @@ func inUnitOf(e, c *lex.Token) *big.Rat {
 func meets(value *big.Rat, given lex.Bound, c *lex.Figure) bool {
 	order := value.Cmp(c.Value)
 	if c.Bound.Lower() || c.Bound.Upper() {
-		return !(given.Lower() && c.Bound.Upper()) && !(given.Upper() && c.Bound.Lower()) && within(order, given, c.Bound)
+		opposed := given.Lower() && c.Bound.Upper() || given.Upper() && c.Bound.Lower()
+		return !opposed && within(order, given, c.Bound)
 	}
 	if order == 0 {
 		return true

@@ -57,12 +57,13 @@ func (a *alignment) evidenceFigures() (figures []figure) {
 			if g.Kind == lex.Amount {
 				g.around.add(a.sharedWith(i))
 				// In "Gross pay 3,184.62  YTD 15,923.10" the second amount is gross pay too.
-				if roleOf(e.Tokens, at) == part && i+1 < len(e.Facts) {
+				switch {
+				case roleOf(e.Tokens, at) == part && i+1 < len(e.Facts):
 					g.own.add(a.facts[i+1])
 					g.around.add(g.own)
-				} else if slices.ContainsFunc(e.Tokens[g.from:g.to], namesFigure) {
+				case slices.ContainsFunc(e.Tokens[g.from:g.to], namesFigure):
 					lead = bearing{affirms: g.own.mentions() & words, replaces: g.own.replaces & words}
-				} else {
+				default:
 					g.around.add(lead)
 				}
 			} else {

@@ -60,11 +60,12 @@ func (a *alignment) checkBound(t int, label set, match *figure) {
 	limits := a.withKey("minimum", "maximum", "limit", "more", "less") | a.withTrait(vocab.Obligation)
 	switch claimed := c.Figure.Bound; {
 	case !claimed.Lower() && !claimed.Upper():
-		if (cited.Lower() || cited.Upper()) && (limits|a.withKey("can"))&label == 0 {
+		switch {
+		case (cited.Lower() || cited.Upper()) && (limits|a.withKey("can"))&label == 0:
 			a.doubt(droppedBound, match.Text, "")
-		} else if cited == lex.About && claimed == lex.Exactly && a.withTrait(vocab.Uncertain) == 0 {
+		case cited == lex.About && claimed == lex.Exactly && a.withTrait(vocab.Uncertain) == 0:
 			a.doubt(droppedRounding, match.Text, "")
-		} else if cited.Lower() && a.withKey("maximum")&label != 0 || cited.Upper() && a.withKey("minimum")&label != 0 {
+		case cited.Lower() && a.withKey("maximum")&label != 0 || cited.Upper() && a.withKey("minimum")&label != 0:
 			a.conflict(true, "cites %q; the claim says %q", a.quoteFact(match.fact), a.quoteClause(t))
 		}
 	case (a.withTrait(vocab.Obligation)|a.withKey("allow", "eligible"))&a.clauseOf(t) != 0 && match.Kind != lex.Date:
@@ -170,11 +171,12 @@ func (a *alignment) assumePeriod(label set, match *figure) {
 	counts := func(unit string) bool {
 		return slices.ContainsFunc(a.evidence.Tokens, func(t lex.Token) bool { return t.Key == unit || t.Kind == lex.Duration && t.Figure.Unit == unit })
 	}
-	if has("rate", "at") && counts("hour") {
+	switch {
+	case has("rate", "at") && counts("hour"):
 		assumed = a.withKey("hourly")
-	} else if has("payment", "rent", "piti", "hoa", "lease") || has("at") && counts("month") {
+	case has("payment", "rent", "piti", "hoa", "lease") || has("at") && counts("month"):
 		assumed = a.withKey("monthly")
-	} else if has("salary", "agi", "apr", "taxable") {
+	case has("salary", "agi", "apr", "taxable"):
 		assumed = a.withKey("annual")
 	}
 	if assumed &= unstated; assumed != 0 {

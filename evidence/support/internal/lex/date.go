@@ -92,7 +92,7 @@ func (s *Scanner) date(i int) (Day, int) {
 		}
 	}
 	var d Day
-	j := i
+	var j int
 	if d.Day, j = s.dayOfMonth(i); j > i && (s.at(j).Lower == "of" || s.joined(j, "-")) {
 		j++
 	}

@@ -2,6 +2,7 @@
 package lex
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -65,6 +66,8 @@ type piece struct {
 	letters, digits bool
 	spaced          bool // white space precedes it
 }
+
+func (p *piece) is(words ...string) bool { return slices.Contains(words, p.Lower) }
 
 // Append adds the tokens of text, which starts at byte offset base, to tokens.
 func (s *Scanner) Append(tokens []Token, text string, base int) []Token {
@@ -253,7 +256,7 @@ func (s *Scanner) mark(i int) (next int) {
 		return i + 2
 	}
 	// Quotation marks, full stops and the hyphens inside words carry no structure within a sentence.
-	if strings.Contains(",;:|()[]=?"+Gap, p.Lower) || strings.Contains("-/", p.Lower) && p.spaced && s.at(i+1).spaced {
+	if p.is(",", ";", ":", "|", "(", ")", "[", "]", "=", "?", Gap) || p.is("-", "/") && p.spaced && s.at(i+1).spaced {
 		s.emit(Token{Kind: Mark, Key: p.Lower}, i, i+1)
 	}
 	return i + 1

@@ -2,7 +2,6 @@ package lex
 
 import (
 	"math/big"
-	"strings"
 )
 
 const maxDigits = 60
@@ -56,7 +55,7 @@ func (s *Scanner) thousands(lead string, i int, unit string) (digits, separator 
 		mark, group := s.at(next).Lower, next+1
 		if p := s.at(next); p.digits && p.spaced {
 			mark, group = s.text[s.at(next-1).end:p.start], next
-		} else if !s.joined(next, mark) || !strings.Contains(",.'", mark) {
+		} else if !s.joined(next, mark) || !p.is(",", ".", "'") {
 			break
 		}
 		size := len(s.at(group).Lower)
@@ -99,26 +98,28 @@ func (s *Scanner) spelled(i int) (value, step *big.Rat, next int) {
 	const longest = 24
 	total, group, step := new(big.Rat), new(big.Rat), one
 	room := rat("1000") // the next word must be smaller than this: "twenty five", but not "two three"
+words:
 	for j := i; j < i+longest; j++ {
 		word := s.at(j).Lower
-		if n := cardinals[word]; n != nil && n.Cmp(room) < 0 {
+		switch n, scale := cardinals[word], scales[word]; {
+		case n != nil && n.Cmp(room) < 0:
 			group.Add(group, n)
 			if room, step = new(big.Rat), one; n.Cmp(rat("20")) >= 0 {
 				room = ten
 			}
-		} else if scale := scales[word]; word == "hundred" {
+		case word == "hundred":
 			group.Mul(group, hundred)
 			room, step = hundred, hundred
-		} else if scale != nil && len(word) > 2 {
+		case scale != nil && len(word) > 2:
 			total.Add(total, group.Mul(group, scale))
 			group, room, step = new(big.Rat), scale, scale
-		} else if word == "and" && s.at(j+1).Lower == "a" && s.at(j+2).Lower == "half" {
+		case word == "and" && s.at(j+1).Lower == "a" && s.at(j+2).Lower == "half":
 			group.Add(group, big.NewRat(1, 2))
 			j, step = j+2, steps[1]
-		} else if word == "-" || word == "and" && room.Cmp(hundred) >= 0 {
+		case word == "-" || word == "and" && room.Cmp(hundred) >= 0:
 			continue
-		} else {
-			break
+		default:
+			break words
 		}
 		next = j + 1
 	}
@@ -127,6 +128,6 @@ func (s *Scanner) spelled(i int) (value, step *big.Rat, next int) {
 
 // countsTime tells "for a year" and "a year ago" from "$50,000 a year".
 func (s *Scanner) countsTime(i int) bool {
-	return strings.Contains(" ago behind late overdue ", " "+s.at(i+2).Lower+" ") || s.at(i+1).Lower == "decade" ||
-		strings.Contains(" for than over under least within nearly almost about ", " "+s.at(i-1).Lower+" ")
+	return s.at(i+2).is("ago", "behind", "late", "overdue") || s.at(i+1).Lower == "decade" ||
+		s.at(i-1).is("for", "than", "over", "under", "least", "within", "nearly", "almost", "about")
 }

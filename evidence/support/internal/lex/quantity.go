@@ -122,8 +122,7 @@ func (s *Scanner) minus(i int) bool {
 // accountingBrackets tells "Net income: (4,200)" from "the rent ($1,200) is due".
 func (s *Scanner) accountingBrackets(i int, f *Figure) bool {
 	before := s.at(i - 1)
-	return before == beyond || strings.Contains(":|$)"+Gap, before.Lower) || before.Lower == "of" || before.Lower == "was" || before.Lower == "is" ||
-		f.Unit == "" && s.at(i+2).Lower != ")"
+	return before == beyond || before.is(":", "|", "$", ")", Gap, "of", "was", "is") || f.Unit == "" && s.at(i+2).Lower != ")"
 }
 
 // isName reports whether the bare number in pieces [from, to) is a code or a pronoun, not a quantity.
