@@ -14,7 +14,7 @@ test:
 	go test -timeout 40m $(TEST_FLAGS) ./...
 
 generate:
-	go generate ./console
+	go generate ./console ./internal/demo
 
 lint:
 	go vet ./...
