@@ -34,10 +34,7 @@ var emptyLists = map[string]string{
 	"": "Nothing needs you", listPending: "Nothing is pending", listUnknown: "Every grant has its result", listAll: "There are no proposals yet",
 }
 
-var statuses = []evidence.Status{
-	evidence.Pending, evidence.Approved, evidence.Granted, evidence.Succeeded, evidence.Failed, evidence.Unknown,
-	evidence.Rejected, evidence.Denied, evidence.Expired, evidence.Stale, evidence.Withdrawn, evidence.Superseded,
-}
+var statuses = engine.Statuses
 
 type inboxView struct {
 	person      *history.Person

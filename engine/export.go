@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"runtime"
 	"slices"
 	"strings"
 	"unicode"
@@ -20,7 +21,10 @@ import (
 // BundleMediaType is the media type of a .csb file.
 const BundleMediaType = "application/cbor-seq"
 
-const maxSince = 16
+const (
+	maxSince      = 16
+	largeDocument = 16 << 20
+)
 
 // ExportCase logs an export, and returns the case's bundle as of that record.
 // A key needs the role auditor; a person, to see the case.
@@ -146,6 +150,9 @@ func (s *snapshot) writeBundle(w io.Writer, since []int64) error {
 		}
 		if err != nil {
 			return err
+		}
+		if len(data) > largeDocument {
+			runtime.GC() // or the next one's copies come on top of this one's
 		}
 	}
 	return out.Flush()
