@@ -33,7 +33,8 @@ func (e *Engine) stampsOf(ctx context.Context, matter *history.Case) (stamps []e
 			anchor, found, err := e.store.AnchorCovering(ctx, party, rest[min(stride, len(rest))-1])
 			if err != nil {
 				return nil, err
-			} else if !found && stride > 1 {
+			}
+			if !found && stride > 1 {
 				stride = 1
 				continue
 			} else if !found {
