@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"runtime"
 
 	"github.com/spf13/cobra"
 
@@ -27,6 +28,9 @@ func init() {
 }
 
 func serve(cmd *cobra.Command, _ []string, config *app.Config) error {
+	// With little in memory, the collector would run many times a second under
+	// load. It counts this ballast, which is never touched and so takes no RAM.
+	defer runtime.KeepAlive(make([]byte, 32<<20))
 	service, err := app.Start(cmd.Context(), config)
 	if err != nil {
 		return err

@@ -19,9 +19,10 @@ type dialect struct {
 	tables  string // the query that lists the schema's tables
 	empty   string // followed by a table's name, removes all of its rows
 
-	begin    string // starts a transaction that holds the only write lock
-	snapshot sql.IsolationLevel
-	bind     func(query string) string // rewrites ? placeholders
+	tuneWriter string // runs once on the write connection, if set
+	begin      string // starts a transaction that holds the only write lock
+	snapshot   sql.IsolationLevel
+	bind       func(query string) string // rewrites ? placeholders
 	// bound gives the context for one statement, which does not end with the caller's.
 	bound     func(context.Context) (context.Context, context.CancelFunc)
 	transient func(error) bool

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 
 	"github.com/pressly/goose/v3"
 	"modernc.org/sqlite"
@@ -27,7 +28,11 @@ var sqliteDialect = dialect{
 	tables: `SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite\_%' ESCAPE '\'`,
 	empty:  "DELETE FROM ",
 	begin:  "BEGIN IMMEDIATE",
-	bind:   func(query string) string { return query },
+	// A failed statement ends its transaction anyway. Saying so spares SQLite a
+	// copy of each page that the statement changes, kept to undo it alone.
+	bind: func(query string) string { return strings.Replace(query, "INSERT INTO", "INSERT OR ROLLBACK INTO", 1) },
+	// A batch's pages must fit, or they are written twice.
+	tuneWriter: "PRAGMA cache_size = -16384; PRAGMA wal_autocheckpoint = 4096;",
 	// Queries are short, and watching a context costs a goroutine for each.
 	bound: func(context.Context) (context.Context, context.CancelFunc) {
 		return context.Background(), func() {}

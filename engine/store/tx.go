@@ -44,7 +44,7 @@ func (s *Store) Write(ctx context.Context, change func(*Tx) error) error {
 // old one while it was idle.
 func (s *Store) begin(ctx context.Context) error {
 	if s.writer != nil {
-		if s.writer.begin() == nil {
+		if s.writer.script(s.dialect.begin) == nil {
 			return nil
 		}
 		s.dropWriter()
@@ -54,12 +54,13 @@ func (s *Store) begin(ctx context.Context) error {
 		return s.dialect.classify(err)
 	}
 	s.writer = &Tx{conn: conn, dialect: s.dialect, prepared: map[string]*sql.Stmt{}}
-	return s.writer.begin()
+	return s.writer.script(s.dialect.tuneWriter + s.dialect.begin)
 }
 
-func (tx *Tx) begin() error {
+// script runs statements that take no arguments.
+func (tx *Tx) script(statements string) error {
 	return tx.attempt(func(ctx context.Context) error {
-		_, err := tx.conn.ExecContext(ctx, tx.dialect.begin)
+		_, err := tx.conn.ExecContext(ctx, statements)
 		return err
 	})
 }
