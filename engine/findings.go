@@ -2,7 +2,6 @@ package engine
 
 import (
 	"fmt"
-	"slices"
 
 	"countersign/approvals"
 	"countersign/approvals/policy"
@@ -49,7 +48,7 @@ func (e *Engine) findings(r Reader, pol *policy.Policy, matter *history.Case, p 
 				continue
 			}
 			f.checkOtherClaims(ref, claim)
-			if err := f.checkOtherDocuments(ref, claim, citations); err != nil {
+			if err := f.checkDocuments(ref, claim); err != nil {
 				return nil, err
 			}
 		}
@@ -119,12 +118,13 @@ func (f *finder) checkOtherClaims(ref evidence.ClaimRef, claim *evidence.Claim) 
 	}
 }
 
-// checkOtherDocuments gives no value in its reason: the agent, who gets the
-// reason, may not be among the other document's readers.
-func (f *finder) checkOtherDocuments(ref evidence.ClaimRef, claim *evidence.Claim, citations []evidence.Citation) error {
+// checkDocuments reads the cited documents too, since a line added to one can
+// contradict the rest of it. It gives no value in its reason: the agent, who
+// gets the reason, may not be among the document's readers.
+func (f *finder) checkDocuments(ref evidence.ClaimRef, claim *evidence.Claim) error {
 	for _, id := range f.matter.Sources() {
 		source := f.reader.Stream(id).Source
-		if source == nil || slices.ContainsFunc(citations, func(c evidence.Citation) bool { return c.Source != nil && c.Source.Stream == id }) {
+		if source == nil {
 			continue
 		}
 		text, err := f.engine.Text(f.reader, source.Ref())
