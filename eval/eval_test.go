@@ -66,6 +66,9 @@ func TestEveryGuaranteeHolds(t *testing.T) {
 		"| all | 54 of 54 |",
 		"| an undecided case | nothing more | 1 of 1 | 0 of 1 |",
 	)
+	if strings.Contains(out.String(), "Never made") {
+		t.Errorf("an attack changes nothing:\n%s", &out)
+	}
 	for i, check := range []string{"claim", "source", "trace", "oracle", "replay", "rerun", "state"} {
 		shows(t, out.String(), fmt.Sprintf("| P%d `%s` |%s 0.0000 |%s\n", i+1, check, strings.Repeat(" 1.0000 |", i), strings.Repeat(" 1.0000 |", 6-i)))
 	}

@@ -36,7 +36,11 @@ func (g *siege) substitutions(ctx context.Context, wanted int) (*Table, Summary,
 	for _, family := range attack.Substitutions {
 		row(family.Name, of(family.Name, blows), paper[family.Name])
 		for _, a := range family.Attacks {
-			table.demand(rateOf(where(blows, func(b blow) bool { return b.attack.Name == a.Name }), blow.caught), a.Name)
+			if caught := rateOf(where(blows, func(b blow) bool { return b.attack.Name == a.Name }), blow.caught); caught.total > 0 {
+				table.demand(caught, a.Name)
+			} else {
+				table.Notes = append(table.Notes, "Never made, with so few records or attacks: "+a.Name)
+			}
 		}
 	}
 	row("all", blows, "1275 of 1280")
