@@ -6,6 +6,7 @@ import (
 	"countersign/approvals"
 	"countersign/approvals/policy"
 	"countersign/evidence"
+	"countersign/evidence/bundle"
 	"countersign/evidence/exactjson"
 	"countersign/evidence/history"
 	"countersign/evidence/support"
@@ -20,6 +21,7 @@ type finder struct {
 	matter *history.Case
 	named  map[string][]evidence.ClaimRef // the case's standing claims that have a value
 	flags  []evidence.Flag
+	size   int // of their reasons and quotes, which can be far more than the request
 }
 
 func (e *Engine) findings(r Reader, pol *policy.Policy, matter *history.Case, p *evidence.Proposal) ([]evidence.Flag, error) {
@@ -44,12 +46,14 @@ func (e *Engine) findings(r Reader, pol *policy.Policy, matter *history.Case, p 
 			if err := f.checkMeaning(ref, claim, rules[claim.Name], texts, citations); err != nil {
 				return nil, err
 			}
-			if claim.Name == "" || claim.Value == "" {
-				continue
+			if claim.Name != "" && claim.Value != "" {
+				f.checkOtherClaims(ref, claim)
+				if err := f.checkDocuments(ref, claim); err != nil {
+					return nil, err
+				}
 			}
-			f.checkOtherClaims(ref, claim)
-			if err := f.checkDocuments(ref, claim); err != nil {
-				return nil, err
+			if f.size > bundle.MaxContent {
+				return nil, tooLarge("/answers", bundle.MaxContent, "bytes of findings against their claims")
 			}
 		}
 	}
@@ -58,7 +62,9 @@ func (e *Engine) findings(r Reader, pol *policy.Policy, matter *history.Case, p 
 
 func (f *finder) flag(ref evidence.ClaimRef, code, format string, args ...any) *evidence.Flag {
 	f.flags = append(f.flags, evidence.Flag{Claim: ref, Code: code, Reason: fmt.Sprintf(format, args...)})
-	return &f.flags[len(f.flags)-1]
+	flag := &f.flags[len(f.flags)-1]
+	f.size += len(flag.Reason)
+	return flag
 }
 
 // standingClaims leaves out reruns, and answers whose sources have changed since.
@@ -102,7 +108,7 @@ func (f *finder) checkInstructions(ref evidence.ClaimRef, citations []evidence.C
 		if v := f.reader.Stream(c.Source.Stream).Source.Version(c.Source.Version); v != nil && len(v.Instructions) > 0 {
 			flag := f.flag(ref, approvals.FlagInstructions, "its source %s has a passage that gives instructions to the agent", v.Name)
 			if text, err := f.engine.Text(f.reader, *c.Source); err == nil {
-				flag.Against = against(*c.Source, text, v.Instructions[0])
+				flag.Against = f.against(*c.Source, text, v.Instructions[0])
 			}
 			return
 		}
@@ -133,12 +139,13 @@ func (f *finder) checkDocuments(ref evidence.ClaimRef, claim *evidence.Claim) er
 		}
 		if spans := support.Conflicts(claim.Name, claim.Text, string(claim.Value), text.String(), text.MediaType); len(spans) > 0 {
 			flag := f.flag(ref, approvals.FlagConflict, "%s gives a different value for %s", source.Current().Name, claim.Name)
-			flag.Against = against(source.Ref(), text, evidence.Span(spans[0]))
+			flag.Against = f.against(source.Ref(), text, evidence.Span(spans[0]))
 		}
 	}
 	return nil
 }
 
-func against(source evidence.SourceVersion, text *Text, span evidence.Span) *evidence.Citation {
+func (f *finder) against(source evidence.SourceVersion, text *Text, span evidence.Span) *evidence.Citation {
+	f.size += span.End - span.Start
 	return &evidence.Citation{Source: &source, Text: text.Digest, Span: span, Quote: text.String()[span.Start:span.End]}
 }

@@ -52,11 +52,13 @@ func (e *Engine) write(ctx context.Context, c Caller, roles []string, command le
 	return result, err
 }
 
-// checkFit refuses a record that no bundle could hold: its case would never
-// verify again.
+// checkFit refuses a record that could not be read back: its case would never
+// verify again, and the audit would halt every grant.
 func checkFit(tx *ledger.Tx) error {
 	for draft := range tx.Drafts() {
-		if err := bundle.CheckBody(draft.Encoded()); err != nil {
+		if err := bundle.CheckContent(draft.Encoded()); errors.Is(err, bundle.ErrNotUTF8) {
+			return err
+		} else if err != nil {
 			return api.TooLarge("", "%v; split the request", err)
 		}
 	}

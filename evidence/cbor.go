@@ -7,6 +7,9 @@ import (
 	"github.com/fxamacker/cbor/v2"
 )
 
+// MaxList is the most elements that Decode accepts in one array.
+const MaxList = 1 << 17
+
 var encoding, decoding = cborModes()
 
 func cborModes() (cbor.EncMode, cbor.DecMode) {
@@ -15,6 +18,7 @@ func cborModes() (cbor.EncMode, cbor.DecMode) {
 	enc, encErr := options.EncMode()
 	dec, decErr := cbor.DecOptions{
 		MaxNestedLevels:   12,
+		MaxArrayElements:  MaxList,
 		IndefLength:       cbor.IndefLengthForbidden,
 		TagsMd:            cbor.TagsForbidden,
 		FieldNameMatching: cbor.FieldNameMatchingCaseSensitive,

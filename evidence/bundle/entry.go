@@ -28,15 +28,15 @@ func parseEntry(data []byte) (e Entry, err error) {
 	if c.Broken || len(c.Rest) > 0 {
 		return Entry{}, errNoEntry
 	}
-	return e, CheckBody(e.Body)
+	return e, checkBody(e.Body)
 }
 
 // maxElements bounds the memory that decoding a body takes: one byte in an
 // array can ask for a whole struct.
 const maxElements = 1 << 19
 
-// CheckBody says why no bundle may hold a record with this body, or returns nil.
-func CheckBody(body []byte) error {
+// checkBody says why no bundle may hold a record with this body, or returns nil.
+func checkBody(body []byte) error {
 	if len(body) > MaxBody {
 		return fmt.Errorf("the record has more than %d MiB", MaxBody>>20)
 	}

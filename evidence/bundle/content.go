@@ -1,0 +1,47 @@
+package bundle
+
+import (
+	"errors"
+	"fmt"
+	"unicode/utf8"
+
+	"countersign/evidence"
+	"countersign/evidence/internal/cursor"
+)
+
+// MaxContent and maxContentElements leave room in a body for its actor and the
+// heads that it relies on.
+const (
+	MaxContent         = MaxBody - 1<<20
+	maxContentElements = maxElements - 1<<16
+)
+
+// ErrNotUTF8 is a fault of whatever made the content, since callers' text is checked on its way in.
+var ErrNotUTF8 = errors.New("the record holds text that is not UTF-8")
+
+// CheckContent says why a record with this encoded content could not be read
+// back, from a store or from a bundle, or returns nil.
+func CheckContent(content []byte) error {
+	if len(content) > MaxContent {
+		return fmt.Errorf("the record has more than %d MiB", MaxContent>>20)
+	}
+	var elements uint64
+	for c := (cursor.Cursor{Rest: content}); len(c.Rest) > 0; {
+		switch major, argument := c.Head(); major {
+		case cursor.ByteString:
+			c.Take(argument)
+		case cursor.TextString:
+			if !utf8.Valid(c.Take(argument)) {
+				return ErrNotUTF8
+			}
+		case cursor.Array:
+			if elements += argument; argument > evidence.MaxList || elements > maxContentElements {
+				return fmt.Errorf("the record has more than %d elements in one list, or %d in all", evidence.MaxList, maxContentElements)
+			}
+		}
+		if c.Broken {
+			return errors.New("the record is not deterministic CBOR")
+		}
+	}
+	return nil
+}
