@@ -58,7 +58,7 @@ func (e *Engine) addEvents(tx *ledger.Tx, c Caller, run *history.Run, events []a
 	if err := checkRoom(run, len(events)); err != nil {
 		return err
 	}
-	manifest := sync.OnceValue(func() *evidence.Manifest { return manifestOf(run) })
+	withheld := sync.OnceValue(func() evidence.Withheld { return withheldFrom(run) })
 	gateway := c.has(tx, evidence.RoleGateway)
 	for i := range events {
 		event, err := newEvent(run.ID, &events[i])
@@ -66,12 +66,12 @@ func (e *Engine) addEvents(tx *ledger.Tx, c Caller, run *history.Run, events []a
 		switch {
 		case err != nil:
 		case event.Type == evidence.ReadEvent:
-			if event.Source, err = e.reportRead(tx, c, run, &events[i]); err == nil {
+			if event.Source, err = e.reportRead(tx, c, run, withheld(), &events[i]); err == nil {
 				source = event.Source.Stream
 			}
 		case event.Type != evidence.MessageEvent:
 			event.Observed = gateway
-			if field, found := manifest().WithheldIn(event.Args, event.Output); found {
+			if field, found := withheld().In(event.Args, event.Output); found {
 				err = refuse(run, withheldProblem(http.StatusUnprocessableEntity, field), evidence.Fault{Code: evidence.FaultWithheld, Field: field})
 			}
 		}

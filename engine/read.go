@@ -32,7 +32,7 @@ func (e *Engine) ReadSource(ctx context.Context, c Caller, r *api.ReadRequest) (
 		event := &evidence.Event{Run: run.ID, Type: evidence.ReadEvent, Observed: true, Source: versionFor(tx, run, source)}
 		if event.Source == nil {
 			event.Source, event.Error = new(source.Ref()), "the original run did not read this source"
-		} else if err := e.checkWithheld(tx, run, *event.Source, true); err != nil {
+		} else if err := e.checkWithheld(tx, run, withheldFrom(run), *event.Source, true); err != nil {
 			return err
 		}
 		tx.Append(run.ID.Stream(), c.Actor, event, source.Stream)
@@ -81,7 +81,7 @@ func (e *Engine) readable(tx *ledger.Tx, c Caller, run *history.Run, name string
 }
 
 // reportRead resolves a read that the agent says it made.
-func (e *Engine) reportRead(tx *ledger.Tx, c Caller, run *history.Run, in *api.Event) (*evidence.SourceVersion, error) {
+func (e *Engine) reportRead(tx *ledger.Tx, c Caller, run *history.Run, withheld evidence.Withheld, in *api.Event) (*evidence.SourceVersion, error) {
 	source, err := e.readable(tx, c, run, in.Source)
 	if err != nil {
 		return nil, err
@@ -93,21 +93,20 @@ func (e *Engine) reportRead(tx *ledger.Tx, c Caller, run *history.Run, in *api.E
 	if in.Error != "" {
 		return &read, nil
 	}
-	return &read, e.checkWithheld(tx, run, read, false)
+	return &read, e.checkWithheld(tx, run, withheld, read, false)
 }
 
 // checkWithheld refuses a read of a document that has a withheld field. If the
 // service was to hand it over, the agent never sees the field.
-func (e *Engine) checkWithheld(tx *ledger.Tx, run *history.Run, read evidence.SourceVersion, prevented bool) error {
+func (e *Engine) checkWithheld(tx *ledger.Tx, run *history.Run, withheld evidence.Withheld, read evidence.SourceVersion, prevented bool) error {
 	text, err := e.Text(tx, read)
 	if err != nil {
 		return err
 	}
-	manifest := manifestOf(run)
 	var field string
 	if text.MediaType == document.JSON {
-		field, _ = manifest.WithheldIn(evidence.JSON(text.String()))
-	} else if i := slices.IndexFunc(text.fields(), manifest.Withholds); i >= 0 {
+		field, _ = withheld.In(evidence.JSON(text.String()))
+	} else if i := slices.IndexFunc(text.fields(), withheld.Has); i >= 0 {
 		field = text.fields()[i]
 	}
 	if field == "" {

@@ -67,7 +67,7 @@ func checkRun(run *evidence.Run) error {
 	case run.Budget.Calls < 0 || run.Budget.Tokens < 0:
 		return invalid("/budget", "cannot be negative")
 	}
-	if field, found := manifest.WithheldIn(run.Request); found {
+	if field, found := manifest.Withholds().In(run.Request); found {
 		return withheldProblem(http.StatusUnprocessableEntity, field).At("/request")
 	}
 	return nil
@@ -120,8 +120,8 @@ func requireNoNewEvents(tx *ledger.Tx, run *history.Run) {
 	}
 }
 
-// manifestOf reads a manifest that was checked when its run started.
-func manifestOf(run *history.Run) *evidence.Manifest {
+// withheldFrom reads a manifest that was checked when its run started.
+func withheldFrom(run *history.Run) evidence.Withheld {
 	manifest, _ := run.ParseManifest()
-	return &manifest
+	return manifest.Withholds()
 }

@@ -12,31 +12,39 @@ import (
 // Every run withholds them.
 var labelFields = []string{"gold_answer", "gold_label", "gold_evidence", "oracle_label"}
 
-// Withholds reports whether a run with this manifest must not see a field.
-// Case and punctuation do not count: "Marital status" is marital_status.
-func (m *Manifest) Withholds(field string) bool {
-	same := func(name string) bool { return sameLetters(name, field) }
-	return slices.ContainsFunc(labelFields, same) || slices.ContainsFunc(m.Withheld, same)
+// Withheld is the fields that a run must not see. Case and punctuation do not
+// count: "Marital status" is marital_status.
+type Withheld map[string]bool
+
+// Withholds returns the fields that a run with this manifest must not see.
+func (m *Manifest) Withholds() Withheld {
+	fields := Withheld{}
+	for _, name := range slices.Concat(labelFields, m.Withheld) {
+		fields[lettersOf(name)] = true
+	}
+	delete(fields, "")
+	return fields
 }
 
-func sameLetters(a, b string) bool {
-	letters := func(r rune) rune {
+func lettersOf(name string) string {
+	return strings.Map(func(r rune) rune {
 		if unicode.IsLetter(r) || unicode.IsDigit(r) {
 			return unicode.ToLower(r)
 		}
 		return -1
-	}
-	a = strings.Map(letters, a)
-	return a != "" && a == strings.Map(letters, b)
+	}, name)
 }
 
-// WithheldIn returns the first withheld field that is a member name in any of
-// the values, at any depth. A value that is a string of JSON, as many tools
-// return, counts as that JSON.
-func (m *Manifest) WithheldIn(values ...JSON) (field string, found bool) {
+// Has reports whether a field is withheld.
+func (w Withheld) Has(field string) bool { return w[lettersOf(field)] }
+
+// In returns the first withheld field that is a member name in any of the
+// values, at any depth. A value that is a string of JSON, as many tools return,
+// counts as that JSON.
+func (w Withheld) In(values ...JSON) (field string, found bool) {
 	for _, value := range values {
 		for name := range exactjson.Names(value.Text()) {
-			if m.Withholds(name) {
+			if w.Has(name) {
 				return name, true
 			}
 		}

@@ -43,7 +43,7 @@ func TestWithheldIn(t *testing.T) {
 		`{"note":"marital_status","":1}`: "",
 		`{"status":1,"++":2}`:            "",
 	} {
-		if got, found := m.WithheldIn("", value); got != want || found != (want != "") {
+		if got, found := m.Withholds().In("", value); got != want || found != (want != "") {
 			t.Errorf("%s gives %q, want %q", value, got, want)
 		}
 	}

@@ -30,7 +30,7 @@ type verifier struct {
 
 	unproven  map[evidence.StreamID]bool    // streams whose latest record came with no proof
 	entries   map[evidence.StreamID][]int32 // of each stream, by position
-	manifests map[evidence.ID]*evidence.Manifest
+	manifests map[evidence.ID]runRules
 	denied    map[int64]bool // reads that the access list did not allow, by log index
 	documents documents
 }
@@ -45,7 +45,7 @@ func newVerifier(records Records, checkpoint []byte, trust Trust) *verifier {
 	return &verifier{
 		records: records, checkpoint: checkpoint, trust: trust, report: report, world: report.World,
 		unproven: map[evidence.StreamID]bool{}, entries: map[evidence.StreamID][]int32{},
-		manifests: map[evidence.ID]*evidence.Manifest{}, denied: map[int64]bool{},
+		manifests: map[evidence.ID]runRules{}, denied: map[int64]bool{},
 		documents: documents{records: records, sound: map[evidence.Digest]bool{}},
 	}
 }

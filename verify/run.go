@@ -17,8 +17,8 @@ func (v *verifier) checkRun(c *history.Case, r *evidence.Record) {
 		v.guard(Source, r, func() error { return v.checkHeld(content.Source, content.Version) })
 	case *evidence.Run:
 		manifest, err := content.ParseManifest()
-		v.manifests[content.ID] = &manifest
-		v.check(Oracle, r, func() error { return errors.Join(err, withheld(&manifest, content.Request)) })
+		v.manifests[content.ID] = runRules{manifest.Withholds(), manifest.Deterministic}
+		v.check(Oracle, r, func() error { return errors.Join(err, withheld(v.manifests[content.ID], content.Request)) })
 		if !content.RerunOf.IsZero() {
 			v.check(Rerun, r, func() error { return checkOriginal(c.Run(content.RerunOf)) })
 		}
@@ -46,8 +46,14 @@ func (v *verifier) checkHeld(source evidence.StreamID, version int) error {
 	return nil
 }
 
-func withheld(m *evidence.Manifest, values ...evidence.JSON) error {
-	if field, found := m.WithheldIn(values...); found {
+// runRules is what a run's manifest asks of it.
+type runRules struct {
+	withheld      evidence.Withheld
+	deterministic bool
+}
+
+func withheld(m runRules, values ...evidence.JSON) error {
+	if field, found := m.withheld.In(values...); found {
 		return fmt.Errorf("the run holds the field %q, which is a label or is withheld", field)
 	}
 	return nil
@@ -81,7 +87,7 @@ func (v *verifier) checkOutcome(c *history.Case, recorded *evidence.Rerun) error
 		return err
 	case rerun.Outcome != nil || *outcome != *recorded:
 		return errors.New("the recorded outcome is not what comparing the two runs gives")
-	case !outcome.Match && v.manifests[original.ID].Deterministic:
+	case !outcome.Match && v.manifests[original.ID].deterministic:
 		return fmt.Errorf("the run is declared deterministic, and its rerun differs at event %d", outcome.Event)
 	}
 	return nil
