@@ -103,7 +103,7 @@ func policyInput(c *history.Case, p *evidence.Proposal) policy.Input {
 		if result.Deviation {
 			status = ResultDeviated
 		}
-		in.Results[earlier.Action] = policy.Result{Status: status, Args: string(cmp.Or(result.Args, earlier.Args)), Output: string(result.Output)}
+		in.Results[earlier.Action] = policy.Result{Status: status, Args: string(cmp.Or(result.Args, earlier.Args)), Output: string(result.Output), Reported: !result.Observed}
 	}
 	return in
 }

@@ -12,6 +12,7 @@ import (
 	"countersign/engine/api"
 	"countersign/engine/ledger"
 	"countersign/evidence"
+	"countersign/evidence/exactjson"
 	"countersign/evidence/history"
 )
 
@@ -86,6 +87,10 @@ func (e *Engine) addProposal(tx *ledger.Tx, c Caller, p *evidence.Proposal, also
 	pol, err := approvals.PolicyInForce(tx)
 	if err := cmp.Or(err, checkArgs(pol, p)); err != nil {
 		return err
+	}
+	// The policy would judge one of them, and the downstream system might act on the other.
+	if pointer, found := exactjson.Twin(string(p.Args)); found {
+		return api.Refuse(http.StatusUnprocessableEntity, api.CodeInvalidArgs, "args%.500s: its name differs only in case from another member's; send one of them", pointer).At("/args")
 	}
 	stream := p.ID.Stream()
 	matter := cmp.Or(tx.Stream(stream).Case, &history.Case{Stream: stream})

@@ -25,7 +25,10 @@ type Input struct {
 }
 
 // A Result is what an earlier action of the case came to. Args and Output are JSON, or "".
-type Result struct{ Status, Args, Output string }
+type Result struct {
+	Status, Args, Output string
+	Reported             bool // it rests on the word of whoever took the grant
+}
 
 // An Effect is what a policy does with a proposal.
 type Effect string
@@ -77,7 +80,7 @@ func (p *Policy) Evaluate(in Input) Outcome {
 func (a *Action) firstMatch(in Input) Outcome {
 	vars := in.variables()
 	var skipped string // why a rule was not allowed to approve
-	var withheld *rule // the first rule that would have approved, but for NeedsPerson
+	var withheld *rule // the first rule that would have approved, but for NeedsPerson or a reported output
 	for _, r := range a.rules {
 		if why := r.whySkipped(in); why != "" {
 			skipped = cmp.Or(skipped, fmt.Sprintf(" Rule %q cannot approve alone, because %s.", r.name, why))
@@ -115,6 +118,11 @@ func (r rule) whySkipped(in Input) string {
 		return "the policy does not give the meaning and supplier of " + r.unvouched
 	case in.NeedsPerson:
 		return "a proposal that supersedes another goes to a person"
+	}
+	for action, result := range in.Results {
+		if result.Reported && (r.outputs.Dynamic || slices.Contains(r.outputs.Names, action)) {
+			return "the policy reads the output of a result that was only reported"
+		}
 	}
 	return ""
 }

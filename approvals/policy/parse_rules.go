@@ -23,12 +23,15 @@ func (p *parser) rules(node *yaml.Node, a *Action) (rules []rule) {
 		return nil
 	}
 	vouched := vouchedClaims(a.Claims)
-	unvouched := ""
+	unvouched, outputs := "", condition.Reads{}
 	for i, item := range p.list(node, "rules") {
 		r := p.rule(item, a)
 		r.name = cmp.Or(r.name, fmt.Sprintf("rule-%d", i+1))
 		unvouched = cmp.Or(unvouched, r.firstUnvouched(vouched))
-		r.unvouched = unvouched
+		if r.when != nil {
+			outputs.Names, outputs.Dynamic = append(outputs.Names, r.when.Outputs.Names...), outputs.Dynamic || r.when.Outputs.Dynamic
+		}
+		r.unvouched, r.outputs = unvouched, outputs
 		p.checkReachable(item, r, rules)
 		rules = append(rules, r)
 	}

@@ -62,6 +62,9 @@ type rule struct {
 	// unvouched names a claim that this rule or an earlier one reads although the policy does not
 	// fix its meaning and supplier. An agent could steer such a rule, so it cannot approve alone.
 	unvouched string
+	// outputs names the results whose output this rule or an earlier one may read. An agent that
+	// reports a result can steer such a rule too.
+	outputs condition.Reads
 }
 
 func newAction(name string) *Action {

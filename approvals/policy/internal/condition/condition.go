@@ -21,6 +21,7 @@ type Condition struct {
 	Claims  Reads
 	Args    Reads
 	Results Reads
+	Outputs Reads // Results, if it selects an output anywhere
 	program cel.Program
 }
 
@@ -33,6 +34,9 @@ func Compile(source string) (*Condition, []string) {
 	}
 	root := parsed.NativeRep().Expr()
 	c := &Condition{Claims: readsOf(root, "claims"), Args: readsOf(root, "args"), Results: readsOf(root, "results")}
+	if selects(root, "output") {
+		c.Outputs = c.Results
+	}
 	if faults := rewrite(parsed.NativeRep(), source); len(faults) > 0 {
 		return nil, faults
 	}

@@ -29,3 +29,11 @@ func readsOf(root ast.Expr, variable string) (reads Reads) {
 	reads.Dynamic = uses > len(reads.Names)
 	return reads
 }
+
+// selects reports whether an expression names a member of anything, as x.name or as the text "name".
+func selects(root ast.Expr, name string) (found bool) {
+	ast.PreOrderVisit(root, ast.NewExprVisitor(func(e ast.Expr) {
+		found = found || e.AsSelect().FieldName() == name || textOf(e) == name
+	}))
+	return found
+}
