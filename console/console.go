@@ -21,6 +21,9 @@ import (
 // maxFormBytes has room for a policy, or for a ruling on every claim.
 const maxFormBytes = 2 << 20
 
+// maxStrangersFormBytes has room for a passkey's response.
+const maxStrangersFormBytes = 128 << 10
+
 // A Console is an http.Handler for every address that the API does not have.
 type Console struct {
 	// Banner, if set, stands above every page. The demo says there what it is.

@@ -95,7 +95,7 @@ func (e *editView) terms(v *visit) (*evidence.Terms, error) {
 
 func (c *Console) showEdit(v *visit) error {
 	if !v.inPanel() {
-		return v.goTo("/proposals/" + v.path("id"))
+		return v.goTo(proposalHref(v.id()))
 	}
 	e, err := c.editProposal(v)
 	if err != nil {

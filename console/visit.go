@@ -44,10 +44,14 @@ func (c *Console) admit(v *visit, public bool) (err error) {
 }
 
 func (v *visit) parseForm() error {
-	v.r.Body = http.MaxBytesReader(v.w, v.r.Body, maxFormBytes)
+	limit := maxFormBytes
+	if v.person == nil {
+		limit = maxStrangersFormBytes
+	}
+	v.r.Body = http.MaxBytesReader(v.w, v.r.Body, int64(limit))
 	err := v.r.ParseForm()
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		return api.TooLarge("", "a form can hold at most %s", ui.Size(maxFormBytes))
+		return api.TooLarge("", "a form can hold at most %s", ui.Size(limit))
 	}
 	for name, values := range v.r.Form {
 		if !utf8.ValidString(name) || slices.ContainsFunc(values, func(value string) bool { return !utf8.ValidString(value) }) {

@@ -52,6 +52,12 @@ func (e *Engine) export(ctx context.Context, c Caller, r *api.ExportRequest, fin
 		if err != nil {
 			return err
 		}
+		// Anyone can propose a passkey, and its bundle holds the policy and the administrators.
+		if root.Case != nil && root.Case.Name == "" {
+			if err := c.admit(tx.View, api.ExportCase.Roles); err != nil {
+				return err
+			}
+		}
 		export, err := e.newExport(ctx, r)
 		if err != nil {
 			return err
