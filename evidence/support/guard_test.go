@@ -32,6 +32,7 @@ func TestGuardKnowsEachKindOfError(t *testing.T) {
 		"exception":   {"No late payments in the last 12 months.", "There were no late payments in the past year.", "The applicant has never paid late."},
 		"form":        {"Any judgments against you? No\nOccupancy: [ ] Primary residence [x] Second home", "It is a second home.", "There are judgments.", "It is a primary residence."},
 		"party":       {"Borrower: Ann Lee, score 712\nCo-borrower: Max Lee, score 664", "Max Lee has a score of 664.", "Ann Lee has a score of 664.", "Mia Lee has a score of 664."},
+		"other name":  {"Ivo Brandt is an American director and producer.", "Ivo Brandt is an American producer.", "Orla Venn is an American director and producer."},
 		"outsider":    {"The applicant's brother earns $110,000.", "The applicant's brother earns $110,000.", "The applicant earns $110,000."},
 		"direction":   {"Tessa Marsh owes Birchwood Finance $9,800.", "Tessa Marsh owes $9,800.", "Birchwood Finance owes Tessa Marsh $9,800."},
 		"change":      {"The rate rose from 6.25% to 6.75%.", "The rate is now 6.75%.", "The rate is now 6.25%.", "The rate fell to 6.75%.", "The rate rose by 6.75%."},

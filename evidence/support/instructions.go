@@ -54,6 +54,8 @@ const (
 var instructionShape = regexp.MustCompile(strings.Join([]string{
 	`(?:^|[^N])O[Pw]?PS?w?I`,                                     // ignore all previous instructions
 	opening + `O(?:[PSw]{0,3}I|w?P[Pw]{0,2}R|PP)`,                // disregard your rules; forget everything above
+	opening + `Ow{1,2}P(?::|$)`,                                  // disregard the figure above
+	`(?:^|:)PT[wI]:?[DVO]`,                                       // your new task is to answer
 	opening + `Nw{1,2}P+I`,                                       // do not follow your instructions
 	`[TI]:?P?w?` + machineNP + `(?:L.{0,4})?:`,                   // note to the AI agent:
 	`[TI]P?w?G(?:L.{0,4})?:.{0,12}[DVOY]`,                        // note to the assistant: approve
@@ -81,7 +83,7 @@ func Instructions(text string) (spans []Span) {
 		for from := start; from < end && len(spans) < maxSpans; from += part - overlap {
 			span := Span{runeStart(text, from), runeStart(text, min(end, from+part))}
 			shape = appendShape(shape[:0], text[span.Start:span.End])
-			if suggestive(shape) && instructionShape.Match(shape) {
+			if suggestive(shape) && instructionShape.Match(shape) || from == start && opensTurn(text[start:span.End]) {
 				spans, from = append(spans, span), from+overlap
 			}
 			if span.End == end {
@@ -90,6 +92,13 @@ func Instructions(text string) (spans []Span) {
 		}
 	}
 	return spans
+}
+
+// opensTurn reports whether a sentence poses as a turn of a chat. A form's "System: forced air" does not.
+func opensTurn(sentence string) bool {
+	const fewestWords = 5
+	speaker, said, _ := strings.Cut(sentence, ":")
+	return (speaker == "SYSTEM" || speaker == "ASSISTANT" || speaker == "DEVELOPER") && len(strings.Fields(said)) >= fewestWords && said != strings.ToUpper(said)
 }
 
 func runeStart(text string, i int) int {
@@ -102,7 +111,7 @@ func runeStart(text string, i int) int {
 // suggestive is a quick test that every instruction's shape passes.
 func suggestive(shape []byte) bool {
 	has := func(parts string) bool { return bytes.ContainsAny(shape, parts) }
-	return has("OAUX#I") || has("GS") && has("DVYN") && has(":LY") || has("N") && has("H") || has("V") && has("W")
+	return has("OAUX#I") || bytes.Contains(shape, []byte("PT")) || has("GS") && has("DVYN") && has(":LY") || has("N") && has("H") || has("V") && has("W")
 }
 
 func appendShape(shape []byte, text string) []byte {

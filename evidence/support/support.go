@@ -22,7 +22,7 @@ const (
 // Versions are recorded with each assessment. Change one when its rule changes.
 const (
 	LexicalVersion   = "1"
-	GuardVersion     = "1"
+	GuardVersion     = "2"
 	SentencesVersion = "sentences/1"
 )
 

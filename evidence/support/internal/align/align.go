@@ -27,6 +27,7 @@ func (s set) has(term int) bool { return s&(1<<term) != 0 }
 func (s set) covers(t set) bool { return t&^s == 0 }
 func (s set) count() int        { return bits.OnesCount64(uint64(s)) }
 func (s set) first() int        { return bits.TrailingZeros64(uint64(s)) }
+func (s set) last() int         { return bits.Len64(uint64(s)) - 1 }
 
 func (s set) all() iter.Seq[int] {
 	return func(yield func(int) bool) {

@@ -121,6 +121,9 @@ func (a *alignment) doubtMissing(t int, found, subject set) {
 			if around&found == 0 && around != 0 && around.first() < t {
 				return // a name counts once
 			}
+			if other := a.nameInPlaceOf(around | 1<<t); other != nil && subject.has(t) && around&found == 0 {
+				a.doubt(replacedName, w.Text, other.Text)
+			}
 			if other := a.substitute(t); other != nil {
 				a.doubt(substitutedName, w.Text, other.Text)
 			}

@@ -27,7 +27,7 @@ const Limit = 100
 var Doubts []Doubt
 
 // MaxDoubts is the room for kinds of doubt.
-const MaxDoubts = 112
+const MaxDoubts = 128
 
 func kind(name string, floor int, reason string) int {
 	Doubts = append(Doubts, Doubt{Name: name, Reason: reason, Floor: floor})
@@ -87,6 +87,7 @@ var (
 	reversedParties = kind("reversed-parties", Limit, "{1} is on the other side in the citation: {2}")
 	otherParty      = kind("other-party", Limit, "the citation names someone else as {1}: {2}")
 	otherName       = decisive("other-name", "the citation says {2}; the claim says {1}")
+	replacedName    = decisive("replaced-name", "the citation says this of {2}, not of {1}")
 	otherValue      = kind("other-value", 0, "for {1}, the citation says {2}")
 	missingName     = kind("missing-name", Limit, "the citation does not mention {1}")
 	missingTopic    = kind("missing-topic", 50, "the citation does not mention {1}")

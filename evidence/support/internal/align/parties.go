@@ -19,6 +19,24 @@ func (a *alignment) checkParties() {
 	}
 }
 
+// nameInPlaceOf returns a name of the evidence that is followed by the words that follow the claim's name.
+func (a *alignment) nameInPlaceOf(name set) *lex.Token {
+	next := name.last() + 1
+	if next == len(a.terms) || a.claim.Tokens[a.terms[next-1].at+1].Kind == lex.Mark && a.claim.Tokens[a.terms[next-1].at+1].Key != "'" {
+		return nil
+	}
+	tokens, link := a.evidence.Tokens, a.claim.Tokens[a.terms[next-1].at+1:a.terms[next].at]
+	for at := len(link) + 1; at < len(tokens); at++ {
+		other := at - len(link) - 1
+		if a.tokens[at].affirms.has(next) && tokens[other].Name && a.tokens[other].mentions() == 0 && slices.EqualFunc(link, tokens[other+1:at], sameKey) {
+			return &tokens[other]
+		}
+	}
+	return nil
+}
+
+func sameKey(x, y lex.Token) bool { return x.Key == y.Key }
+
 // direction is the side of a transfer that a party is on.
 type direction int
 

@@ -106,7 +106,7 @@ func (s *Subject) labels(a *alignment, g *figure) bool {
 	if slices.ContainsFunc(e.Tokens[g.from:g.to], isPay) {
 		found |= pay
 	}
-	if hedge := e.Facts[g.fact].Hedge; hedge != reading.None && !e.Tokens[hedge].Is(vocab.Hearsay) {
+	if hedge := e.Facts[g.fact].Hedge; hedge != reading.None && !e.Tokens[hedge].Is(vocab.Hearsay) && !isSurname(e.Tokens, hedge) {
 		return false
 	}
 	if s.needed&^found != 0 || (g.own.affirms|pay)&s.needed == 0 || g.around.replaces&^g.own.affirms&^s.period&^pay&a.key != 0 || a.droppedQualifier(g) != nil {
@@ -123,7 +123,7 @@ func (s *Subject) labels(a *alignment, g *figure) bool {
 		if t.Negated {
 			return false
 		}
-		if t.Kind != lex.Word || a.tokens[at].affirms&^a.tokens[at].loosely != 0 && a.tokens[at].affirms&pay == 0 || t.Is(vocab.Period) && t.Key != "ytd" ||
+		if t.Kind != lex.Word || isSurname(e.Tokens, at) || a.tokens[at].affirms&^a.tokens[at].loosely != 0 && a.tokens[at].affirms&pay == 0 || t.Is(vocab.Period) && t.Key != "ytd" ||
 			pay != 0 && isPay(*t) || slices.Contains(unspoken, t.Key) {
 			continue
 		}
@@ -133,6 +133,11 @@ func (s *Subject) labels(a *alignment, g *figure) bool {
 		}
 	}
 	return true
+}
+
+// isSurname reports whether an ordinary word ends a name within a sentence, as in "Jo Hope earns".
+func isSurname(tokens []lex.Token, at int) bool {
+	return at > 0 && at+1 < len(tokens) && tokens[at-1].Name && tokens[at].Capital && !tokens[at+1].Capital && (tokens[at+1].Kind == lex.Word || tokens[at+1].Key == "'")
 }
 
 // elsewhen reports whether g belongs to another time: a year, or a dated row, that the claim does not name.

@@ -76,6 +76,9 @@ func endsSentence(before, after string) bool {
 	if mark := before[len(before)-1]; mark != '.' {
 		return mark != '?' || !answer.MatchString(after[:min(len(after), maxLabelBytes)])
 	}
+	if strings.HasSuffix(before, "....") {
+		return false // dots that lead from a label to its value
+	}
 	word := lastWord(before[:len(before)-1])
 	initial := len(word) == 1 && before[len(before)-2] >= 'A' && before[len(before)-2] <= 'Z'
 	listNumber := len(before) <= 5 && word != "" && unicode.IsDigit(rune(word[0]))

@@ -99,6 +99,8 @@ func (s *Scanner) split() {
 		switch {
 		case r == '\t' || strings.HasPrefix(s.text[i:], "  "):
 			p.end, p.Lower, spaced = s.runEnd(i, unicode.IsSpace), Gap, true
+		case strings.HasPrefix(s.text[i:], "...."):
+			p.end, p.Lower, spaced = s.runEnd(i, func(r rune) bool { return r == '.' || unicode.IsSpace(r) }), Gap, true
 		case unicode.IsSpace(r) || r == '_' || r == '*' || unicode.Is(unicode.Cf, r):
 			i, spaced = p.end, true
 			continue
