@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"countersign/engine/api"
 	"countersign/evidence"
 	"countersign/internal/apptest"
 	"countersign/internal/consoletest"
@@ -38,4 +39,18 @@ func TestOnlyAnAuditorExportsABuiltInAction(t *testing.T) {
 	bundle := "/cases/" + apptest.Must(evidence.ParseID(path.Base(activation)))(t).Stream().String() + "/bundle"
 	nell.Post(bundle, nil).Is(s, http.StatusForbidden)
 	s.Visit("Cleo").Post(bundle, nil).OK(s)
+}
+
+// A page labels each value with its whole path, so a small proposal could ask for gigabytes.
+func TestArgumentsThatNoPageCouldListAreRefused(t *testing.T) {
+	t.Parallel()
+	s := consoletest.Start(t, anything)
+	spread := evidence.JSON(`{"` + strings.Repeat("a", 20_000) + `":[` + strings.Repeat("0,", 1_900) + `0]}`)
+	for _, err := range []error{
+		apptest.Err(s.Agent.Propose(t.Context(), api.ProposalRequest{Case: "a", Action: "pay", Args: spread})),
+		apptest.Err(s.Agent.StartRun(t.Context(), api.RunRequest{Case: "a", Request: "1", Manifest: spread})),
+		apptest.Err(s.Source.PutCase(t.Context(), api.CaseRequest{ID: "a", Attributes: spread})),
+	} {
+		apptest.Refused(t, err, http.StatusRequestEntityTooLarge, api.CodeTooLarge)
+	}
 }

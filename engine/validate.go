@@ -95,12 +95,15 @@ func checkJSON(member string, value evidence.JSON) error {
 	return nil
 }
 
-// checkObject accepts an object, or none.
+// checkObject accepts an object whose values a page can list, or none.
 func checkObject(member string, value evidence.JSON) error {
 	if value != "" && !value.IsObject() {
 		return invalid(member, "must be a JSON object")
 	}
-	return checkJSON(member, value)
+	if err := checkJSON(member, value); err != nil || value == "" || exactjson.Leaves(string(value)) != nil {
+		return err
+	}
+	return tooLarge(member, exactjson.MaxPaths, "bytes in the paths of its values")
 }
 
 // present treats null as a member that was left out.

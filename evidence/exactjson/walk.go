@@ -1,6 +1,8 @@
 package exactjson
 
 import (
+	"cmp"
+	"errors"
 	"iter"
 	"slices"
 	"strconv"
@@ -52,7 +54,16 @@ type Leaf struct {
 	Value string   // JSON as the caller wrote it; {} or [] for an empty object or array
 }
 
-// Leaves returns every leaf of v in document order, or nil if v is malformed.
+// MaxPaths bounds the bytes that the paths of a value's leaves take together. Each leaf repeats
+// the names above it, so they can be thousands of times longer than the value.
+const MaxPaths = 32 << 20
+
+// stepBytes is what a step of a path takes, besides its text.
+const stepBytes = 32
+
+var errPaths = errors.New("the paths are too long")
+
+// Leaves returns every leaf of v in document order, or nil if v is malformed or past MaxPaths.
 func Leaves(v string) []Leaf {
 	walk := leafWalk{dec: jsontext.NewDecoder(strings.NewReader(v))}
 	if walk.value(nil) != nil {
@@ -64,6 +75,18 @@ func Leaves(v string) []Leaf {
 type leafWalk struct {
 	dec    *jsontext.Decoder
 	leaves []Leaf
+	paths  int
+}
+
+func (w *leafWalk) add(path []string, value string) error {
+	for _, step := range path {
+		w.paths += stepBytes + len(step)
+	}
+	if w.paths > MaxPaths {
+		return errPaths
+	}
+	w.leaves = append(w.leaves, Leaf{slices.Clone(path), value})
+	return nil
 }
 
 func (w *leafWalk) value(path []string) error {
@@ -74,8 +97,7 @@ func (w *leafWalk) value(path []string) error {
 		return w.container(path, "[]")
 	}
 	raw, err := w.dec.ReadValue()
-	w.leaves = append(w.leaves, Leaf{slices.Clone(path), string(raw)})
-	return err
+	return cmp.Or(err, w.add(path, string(raw)))
 }
 
 func (w *leafWalk) container(path []string, brackets string) error {
@@ -96,9 +118,9 @@ func (w *leafWalk) container(path []string, brackets string) error {
 			return err
 		}
 	}
-	if count == 0 {
-		w.leaves = append(w.leaves, Leaf{slices.Clone(path), brackets})
-	}
 	_, err := w.dec.ReadToken()
+	if err == nil && count == 0 {
+		return w.add(path, brackets)
+	}
 	return err
 }
