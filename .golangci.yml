@@ -6,8 +6,6 @@ linters:
     generated: lax
     presets: [std-error-handling]
   settings:
-    errcheck:
-      exclude-functions: [countersign/internal/apptest.Refused]
     staticcheck:
       dot-import-whitelist: [countersign/internal/apptest]
     depguard:

@@ -22,8 +22,13 @@ const (
 	EvaluatorCalculation = "calculation"
 )
 
-func assessment(claim int, evaluator, version string, f support.Finding) evidence.Assessment {
-	return evidence.Assessment{Claim: claim, Evaluator: evaluator, Version: version, Verdict: f.Verdict, Reason: f.Reason}
+var evaluatorVersions = map[string]string{
+	EvaluatorGuard: support.GuardVersion, EvaluatorValue: support.GuardVersion, EvaluatorCalculation: support.GuardVersion,
+	EvaluatorLexical: support.LexicalVersion,
+}
+
+func assessment(claim int, evaluator string, f support.Finding) evidence.Assessment {
+	return evidence.Assessment{Claim: claim, Evaluator: evaluator, Version: evaluatorVersions[evaluator], Verdict: f.Verdict, Reason: f.Reason}
 }
 
 // assess gives an answer its first assessments.
@@ -53,7 +58,7 @@ func (e *Engine) assess(matter *history.Case, texts *RunTexts, answer *evidence.
 	}
 	for i, claim := range answer.Claims {
 		if claim.Formula != "" {
-			byClaim[i] = []evidence.Assessment{assessment(i, EvaluatorCalculation, support.GuardVersion, calculate(&claim, inputOf))}
+			byClaim[i] = []evidence.Assessment{assessment(i, EvaluatorCalculation, calculate(&claim, inputOf))}
 		}
 	}
 	result.Items = slices.Concat(byClaim...)
@@ -66,17 +71,17 @@ func (e *Engine) assessCited(i int, claim *evidence.Claim, citations int, passag
 		if citations > 0 {
 			finding = support.Finding{Verdict: support.Incomplete, Reason: "the agent named a document, and no passage in it"}
 		}
-		return []evidence.Assessment{assessment(i, EvaluatorGuard, support.GuardVersion, finding)}
+		return []evidence.Assessment{assessment(i, EvaluatorGuard, finding)}
 	}
 	finding := support.Guard(claim.Text, passages)
-	guard := assessment(i, EvaluatorGuard, support.GuardVersion, finding)
+	guard := assessment(i, EvaluatorGuard, finding)
 	guard.Advisory = e.options.GuardAdvises && len(e.options.Awaited) > 0 && !finding.Hard
-	lexical := assessment(i, EvaluatorLexical, support.LexicalVersion, support.Lexical(claim.Text, passages))
+	lexical := assessment(i, EvaluatorLexical, support.Lexical(claim.Text, passages))
 	lexical.Advisory = true
 	if claim.Value == "" {
 		return []evidence.Assessment{guard, lexical}
 	}
-	value := assessment(i, EvaluatorValue, support.GuardVersion, support.Value(claim.Text, string(claim.Value), passages))
+	value := assessment(i, EvaluatorValue, support.Value(claim.Text, string(claim.Value), passages))
 	return []evidence.Assessment{guard, value, lexical}
 }
 

@@ -2,6 +2,7 @@ package engine_test
 
 import (
 	"bytes"
+	"errors"
 	"strings"
 	"testing"
 	"time"
@@ -41,7 +42,7 @@ func TestOnlyAnAdministratorProposesOrDecidesABuiltInAction(t *testing.T) {
 		policy.ActionLogRotate:       {},
 		policy.ActionCaseErase:       {Cases: []evidence.StreamID{g.Engine.CaseStream(g.Loan("a", "600000").Case)}},
 	} {
-		if problem, _ := Err(g.proposeBuiltIn(g.una, action, args)).(*api.Problem); problem == nil || problem.Status != 403 {
+		if problem, _ := errors.AsType[*api.Problem](Err(g.proposeBuiltIn(g.una, action, args))); problem == nil || problem.Status != 403 {
 			t.Errorf("%s by an underwriter: %v", action, problem)
 		}
 		id := Must(g.proposeBuiltIn(g.Root(), action, args))(t)
@@ -81,7 +82,7 @@ func TestABuiltInActionThatWouldDoNothingIsRefused(t *testing.T) {
 		{"countersign.other", approvals.BuiltInArgs{}, 422},
 		{"loan.offer", approvals.BuiltInArgs{}, 403},
 	} {
-		if problem, _ := Err(g.proposeBuiltIn(g.Root(), c.action, c.args)).(*api.Problem); problem == nil || problem.Status != c.status {
+		if problem, _ := errors.AsType[*api.Problem](Err(g.proposeBuiltIn(g.Root(), c.action, c.args))); problem == nil || problem.Status != c.status {
 			t.Errorf("%s: got %+v, want %d", c.action, problem, c.status)
 		}
 	}

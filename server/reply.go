@@ -70,7 +70,7 @@ func WriteFile(w http.ResponseWriter, r *http.Request, file *api.File) {
 		w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": file.Name}))
 	}
 	if err := file.WriteTo(w); err != nil {
-		ProblemOf(r, err)
+		_ = ProblemOf(r, err) // logs it; it is too late to tell the caller
 		panic(http.ErrAbortHandler)
 	}
 }

@@ -94,7 +94,7 @@ func checkJSON(text string) error {
 		return refuse(CodeInvalidJSON, "The document is not valid JSON at line %d (offset %d): %.200v. %s", lineAt(text, offset), offset, err, mend)
 	}
 	end := int(decoder.InputOffset())
-	if _, err := decoder.ReadToken(); err != io.EOF {
+	if _, err := decoder.ReadToken(); !errors.Is(err, io.EOF) {
 		return refuse(CodeInvalidJSON, "The document goes on after the JSON value that ends on line %d. %s", lineAt(text, end), mend)
 	}
 	return nil

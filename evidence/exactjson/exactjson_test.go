@@ -14,14 +14,14 @@ func nested(depth int) string { return strings.Repeat("[", depth) + strings.Repe
 
 func TestCanonical(t *testing.T) {
 	for in, want := range map[string]string{
-		" {\"b\" : [1.0, true, null],\r\n\"a\":{}} ": `{"a":{},"b":[1,true,null]}`,
-		`{"\ud83d\ude00":1,"\uff5e":2}`:              `{"～":2,"😀":1}`, // UTF-16 order is the reverse
-		`"\u0041\/\u000A\u001F<\u007f\u2028\"\\"`:    "\"A/\\n\\u001f<\x7f\u2028\\\"\\\\\"",
-		`[-0,0.0e7,0e99999999999999999999999]`:       `[0,0,0]`,
-		`[0.10,5.2E+3,-12.50e-1,9007199254740993]`:   `[0.1,5200,-1.25,9007199254740993]`,
-		`[1e20,1e21,1e-20,1e-21]`:                    `[100000000000000000000,1e21,0.00000000000000000001,1e-21]`,
-		`[1e999999999,1.50e-999999999]`:              `[1e999999999,15e-1000000000]`,
-		nested(MaxDepth):                             nested(MaxDepth),
+		"\t {\"b\" : [1.0, true, null],\r\n\"a\":{}} \n": `{"a":{},"b":[1,true,null]}`,
+		`{"\ud83d\ude00":1,"\uff5e":2}`:                  `{"～":2,"😀":1}`, // UTF-16 order is the reverse
+		`"\u0041\/\u000A\u001F<\u007f\u2028\"\\"`:        "\"A/\\n\\u001f<\x7f\u2028\\\"\\\\\"",
+		`[-0,0.0e7,0e99999999999999999999999]`:           `[0,0,0]`,
+		`[0.10,5.2E+3,-12.50e-1,9007199254740993]`:       `[0.1,5200,-1.25,9007199254740993]`,
+		`[1e20,1e21,1e-20,1e-21]`:                        `[100000000000000000000,1e21,0.00000000000000000001,1e-21]`,
+		`[1e999999999,1.50e-999999999]`:                  `[1e999999999,15e-1000000000]`,
+		nested(MaxDepth):                                 nested(MaxDepth),
 	} {
 		if got, err := Canonical(in); got != want || err != nil {
 			t.Errorf("Canonical(%s) = %s, %v; want %s", in, got, err, want)

@@ -92,7 +92,7 @@ type httpServer struct {
 
 // listen takes the port, and so settles the default public URL.
 func listen(c *Config) (*httpServer, error) {
-	if err := c.ServingConfig.check(); err != nil {
+	if err := c.check(); err != nil {
 		return nil, err
 	}
 	h := &httpServer{failed: make(chan error, 1), server: &http.Server{

@@ -141,13 +141,13 @@ func Check(t testing.TB, err error) {
 }
 
 // Refused fails the test unless err is a problem with that status and code.
-func Refused(t testing.TB, err error, status int, code string) *api.Problem {
+func Refused(t testing.TB, err error, status int, code string) api.Problem {
 	t.Helper()
 	problem, ok := errors.AsType[*api.Problem](err)
 	if !ok || problem.Status != status || problem.Code != code {
 		t.Fatalf("got %v (%+v), want %d %s", err, problem, status, code)
 	}
-	return problem
+	return *problem
 }
 
 // Err drops a call's result.

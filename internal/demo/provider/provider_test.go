@@ -40,10 +40,11 @@ func start(t *testing.T) (cfg oidc.Config, redirectURL string) {
 	return cfg, redirectURL
 }
 
-func choose(authURL, persona string) *http.Response {
+// choose returns the status and the query that picking a persona leads to.
+func choose(authURL, persona string) (int, url.Values) {
 	response := must(http.PostForm(authURL, url.Values{"persona": {persona}}))
 	_ = response.Body.Close()
-	return response
+	return response.StatusCode, response.Request.URL.Query()
 }
 
 func TestSignIn(t *testing.T) {
@@ -53,7 +54,7 @@ func TestSignIn(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	callback := choose(authURL, "tom").Request.URL.Query()
+	_, callback := choose(authURL, "tom")
 	want := oidc.Identity{Issuer: cfg.Issuer, Subject: "tom", Name: "Tom Okafor", Roles: []string{"auditor"}}
 	if who, err := client.Finish(t.Context(), flow, callback); err != nil || !reflect.DeepEqual(who, want) {
 		t.Errorf("got %+v, %v; want %+v", who, err, want)
@@ -62,7 +63,8 @@ func TestSignIn(t *testing.T) {
 		t.Error("a code worked twice")
 	}
 	flow.Verifier += "x"
-	if _, err := client.Finish(t.Context(), flow, choose(authURL, "tom").Request.URL.Query()); err == nil {
+	_, callback = choose(authURL, "tom")
+	if _, err := client.Finish(t.Context(), flow, callback); err == nil {
 		t.Error("a code worked with the wrong verifier")
 	}
 	for _, refused := range [][2]string{
@@ -71,7 +73,7 @@ func TestSignIn(t *testing.T) {
 		{strings.Replace(authURL, "client_id=demo", "client_id=other", 1), "tom"},
 		{strings.Replace(authURL, "=S256", "=plain", 1), "tom"},
 	} {
-		if status := choose(refused[0], refused[1]).StatusCode; status != http.StatusBadRequest {
+		if status, _ := choose(refused[0], refused[1]); status != http.StatusBadRequest {
 			t.Errorf("%v gave %d", refused, status)
 		}
 	}
