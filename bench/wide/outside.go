@@ -1,0 +1,51 @@
+package main
+
+import (
+	"bytes"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/chromedp/chromedp"
+	"github.com/go-json-experiment/json"
+
+	. "countersign/internal/apptest"
+	"countersign/internal/browsertest"
+	"countersign/web/verifier"
+)
+
+// optional runs a step that needs another program, and says so if it is skipped.
+func (s *story) optional(name string, measure func(*testing.T) time.Duration) {
+	var took time.Duration
+	s.t.Run(name, func(t *testing.T) { took = measure(t) })
+	if took == 0 {
+		show(name, "NOT RUN: -test.v says why")
+		return
+	}
+	s.note(name, took)
+}
+
+func (s *story) inPython(work map[string]any) {
+	s.optional("Python: read, events and answer", func(t *testing.T) time.Duration {
+		cmd := exec.Command(FromVenv(t, "python", "clients/python/requirements-test.txt"), "bench/wide/agent.py")
+		cmd.Env, cmd.Stdin = append(os.Environ(), "PYTHONPATH=clients/python/src"), bytes.NewReader(Must(json.Marshal(work))(t))
+		return Must(time.ParseDuration(strings.TrimSpace(output(t, cmd))))(t)
+	})
+}
+
+func (s *story) inBrowser(bundle string) {
+	s.optional("the verifier in Chromium", func(t *testing.T) time.Duration {
+		// Chromium's sockets need a short path.
+		t.Setenv("TMPDIR", "")
+		tab := browsertest.Start(t).Session(t)
+		tab.Go("file://" + Must(filepath.Abs("web/verifier/built/"+verifier.FileName))(t))
+		tab.Fill("#key", s.Setup.LogKey)
+		return timed(func() {
+			Check(t, chromedp.Do(tab.Context(), chromedp.SetUploadFiles("#bundles", []string{bundle})))
+			tab.WaitText("1 bundle: verified")
+		})
+	})
+}
