@@ -7,7 +7,9 @@ import (
 )
 
 // show prints a figure that has no target.
-func show(work, format string, args ...any) { fmt.Printf("%-46s %s\n", work, fmt.Sprintf(format, args...)) }
+func show(work, format string, args ...any) {
+	fmt.Printf("%-46s %s\n", work, fmt.Sprintf(format, args...))
+}
 
 // atMost prints a figure beside its ceiling, and then how it came about.
 func atMost(work string, figure, target float64, format string, args ...any) {

@@ -43,9 +43,11 @@ func (s *story) inBrowser(bundle string) {
 		tab := browsertest.Start(t).Session(t)
 		tab.Go("file://" + Must(filepath.Abs("web/verifier/built/"+verifier.FileName))(t))
 		tab.Fill("#key", s.Setup.LogKey)
-		return timed(func() {
-			Check(t, chromedp.Do(tab.Context(), chromedp.SetUploadFiles("#bundles", []string{bundle})))
-			tab.WaitText("1 bundle: verified")
-		})
+		verify := func(file, verdict string) {
+			Check(t, chromedp.Do(tab.Context(), chromedp.SetUploadFiles("#bundles", []string{file})))
+			tab.WaitText("1 bundle: " + verdict)
+		}
+		verify(Path("verify/vectors/small.csb"), "failed") // of another log; once that is said, the page has loaded
+		return timed(func() { verify(bundle, "verified") })
 	})
 }
