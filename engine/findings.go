@@ -1,12 +1,12 @@
 package engine
 
 import (
+	"cmp"
 	"fmt"
 
 	"countersign/approvals"
 	"countersign/approvals/policy"
 	"countersign/evidence"
-	"countersign/evidence/bundle"
 	"countersign/evidence/exactjson"
 	"countersign/evidence/history"
 	"countersign/evidence/support"
@@ -21,7 +21,6 @@ type finder struct {
 	matter *history.Case
 	named  map[string][]evidence.ClaimRef // the case's standing claims that have a value
 	flags  []evidence.Flag
-	size   int // of their reasons and quotes, which can be far more than the request
 }
 
 func (e *Engine) findings(r Reader, pol *policy.Policy, matter *history.Case, p *evidence.Proposal) ([]evidence.Flag, error) {
@@ -32,6 +31,10 @@ func (e *Engine) findings(r Reader, pol *policy.Policy, matter *history.Case, p 
 	var rules map[string]policy.Claim
 	if action, listed := pol.Action(p.Action); listed {
 		rules = action.Claims
+	}
+	conflicts, err := f.inDocuments(p.Answers)
+	if err != nil {
+		return nil, err
 	}
 	for _, id := range p.Answers {
 		answer := matter.Answer(id)
@@ -46,15 +49,11 @@ func (e *Engine) findings(r Reader, pol *policy.Policy, matter *history.Case, p 
 			if err := f.checkMeaning(ref, claim, rules[claim.Name], texts, citations); err != nil {
 				return nil, err
 			}
-			if claim.Name != "" && claim.Value != "" {
-				f.checkOtherClaims(ref, claim)
-				if err := f.checkDocuments(ref, claim); err != nil {
-					return nil, err
-				}
+			if claim.Name == "" || claim.Value == "" {
+				continue
 			}
-			if f.size > bundle.MaxContent {
-				return nil, tooLarge("/answers", bundle.MaxContent, "bytes of findings against their claims")
-			}
+			f.checkOtherClaims(ref, claim)
+			f.flags = append(f.flags, conflicts[ref]...)
 		}
 	}
 	return f.flags, nil
@@ -62,9 +61,7 @@ func (e *Engine) findings(r Reader, pol *policy.Policy, matter *history.Case, p 
 
 func (f *finder) flag(ref evidence.ClaimRef, code, format string, args ...any) *evidence.Flag {
 	f.flags = append(f.flags, evidence.Flag{Claim: ref, Code: code, Reason: fmt.Sprintf(format, args...)})
-	flag := &f.flags[len(f.flags)-1]
-	f.size += len(flag.Reason)
-	return flag
+	return &f.flags[len(f.flags)-1]
 }
 
 // standingClaims leaves out reruns, and answers whose sources have changed since.
@@ -108,7 +105,7 @@ func (f *finder) checkInstructions(ref evidence.ClaimRef, citations []evidence.C
 		if v := f.reader.Stream(c.Source.Stream).Source.Version(c.Source.Version); v != nil && len(v.Instructions) > 0 {
 			flag := f.flag(ref, approvals.FlagInstructions, "its source %s has a passage that gives instructions to the agent", v.Name)
 			if text, err := f.engine.Text(f.reader, *c.Source); err == nil {
-				flag.Against = f.against(*c.Source, text, v.Instructions[0])
+				flag.Against = against(*c.Source, text, v.Instructions[0])
 			}
 			return
 		}
@@ -124,28 +121,39 @@ func (f *finder) checkOtherClaims(ref evidence.ClaimRef, claim *evidence.Claim) 
 	}
 }
 
-// checkDocuments reads the cited documents too, since a line added to one can
-// contradict the rest of it. It gives no value in its reason: the agent, who
-// gets the reason, may not be among the document's readers.
-func (f *finder) checkDocuments(ref evidence.ClaimRef, claim *evidence.Claim) error {
+// inDocuments goes once through each document of the case, for all the named claims.
+// It reads the cited ones too, since a line added to one can contradict the rest of
+// it. Its reasons give no value: the agent, who gets the reason, may not be among
+// the document's readers.
+func (f *finder) inDocuments(answers []evidence.ID) (map[evidence.ClaimRef][]evidence.Flag, error) {
+	var refs []evidence.ClaimRef
+	var stated []*support.Stated
+	for ref, claim := range approvals.Claims(f.matter, answers) {
+		if claim.Name != "" && claim.Value != "" {
+			refs, stated = append(refs, ref), append(stated, support.StatedBy(claim.Name, claim.Text, string(claim.Value)))
+		}
+	}
+	flags := map[evidence.ClaimRef][]evidence.Flag{}
 	for _, id := range f.matter.Sources() {
 		source := f.reader.Stream(id).Source
-		if source == nil {
+		if source == nil || cmp.Or(stated...) == nil {
 			continue
 		}
 		text, err := f.engine.Text(f.reader, source.Ref())
 		if err != nil {
-			return err
+			return nil, err
 		}
-		if spans := support.Conflicts(claim.Name, claim.Text, string(claim.Value), text.String(), text.MediaType); len(spans) > 0 {
-			flag := f.flag(ref, approvals.FlagConflict, "%s gives a different value for %s", source.Current().Name, claim.Name)
-			flag.Against = f.against(source.Ref(), text, evidence.Span(spans[0]))
+		for i, span := range support.Conflicts(stated, text.String()) {
+			_, claim := f.matter.Claim(refs[i])
+			flags[refs[i]] = append(flags[refs[i]], evidence.Flag{
+				Claim: refs[i], Code: approvals.FlagConflict, Against: against(source.Ref(), text, evidence.Span(span)),
+				Reason: fmt.Sprintf("%s gives a different value for %s", source.Current().Name, claim.Name),
+			})
 		}
 	}
-	return nil
+	return flags, nil
 }
 
-func (f *finder) against(source evidence.SourceVersion, text *Text, span evidence.Span) *evidence.Citation {
-	f.size += span.End - span.Start
+func against(source evidence.SourceVersion, text *Text, span evidence.Span) *evidence.Citation {
 	return &evidence.Citation{Source: &source, Text: text.Digest, Span: span, Quote: text.String()[span.Start:span.End]}
 }

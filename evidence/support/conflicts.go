@@ -4,17 +4,25 @@ import (
 	"slices"
 
 	"countersign/evidence/support/internal/align"
-	"countersign/evidence/support/internal/layout"
 	"countersign/evidence/support/internal/lex"
 )
 
-// maxSpans is more places than a person will read.
-const maxSpans = 20
+// A Stated is the quantity that a named claim gives a value for.
+type Stated = align.Subject
 
-// Conflicts returns the first places in another document that give a different value for the
-// quantity that a named claim states. It prefers silence to a false alarm: a figure must carry the
+// Conflicts returns, by the number of each stated quantity that has one, the first place in another
+// document that gives it a different value. It prefers silence to a false alarm: a figure must carry the
 // claim's whole label and no further qualifier. The text's layout is recognised from the text itself.
-func Conflicts(name, claim, valueJSON string, text, _ string) (spans []Span) {
+func Conflicts(stated []*Stated, text string) map[int]Span {
+	spans := map[int]Span{}
+	for i, r := range align.Differences(stated, text) {
+		spans[i] = Span{r.Start, r.End}
+	}
+	return spans
+}
+
+// StatedBy returns what a named claim states, or nil, which conflicts with nothing, if that is unclear.
+func StatedBy(name, claim, valueJSON string) *Stated {
 	if tooLarge(name+claim, nil) {
 		return nil
 	}
@@ -31,16 +39,5 @@ func Conflicts(name, claim, valueJSON string, text, _ string) (spans []Span) {
 	} else {
 		return nil
 	}
-	subject := align.NewSubject(name, claim, isValue, lex.DayFirst(text))
-	if subject == nil {
-		return nil
-	}
-	for r := range layout.Records(text) {
-		if subject.DiffersIn(r) {
-			if spans = append(spans, Span{r.Start, r.End}); len(spans) == maxSpans {
-				break
-			}
-		}
-	}
-	return spans
+	return align.NewSubject(name, claim, isValue)
 }

@@ -1,6 +1,7 @@
 package support
 
 import (
+	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -54,12 +55,35 @@ func TestCleanFileRaisesNothing(t *testing.T) {
 		{"balance", "The balance is $5,750.20.", "5750.20"},
 		{"employer", "The employer is Acme.", `"Acme"`},
 	} {
-		if spans := Conflicts(c[0], c[1], c[2], cleanFile, "text/markdown"); spans != nil {
+		if spans := conflicts(c[0], c[1], c[2], cleanFile); spans != nil {
 			t.Errorf("%q conflicts with %q", c[1], texts(cleanFile, spans))
 		}
 	}
 	if spans := Instructions(cleanFile); spans != nil {
 		t.Errorf("instructions in %q", texts(cleanFile, spans))
+	}
+}
+
+func conflicts(name, claim, value, text string) []Span {
+	return slices.Collect(maps.Values(Conflicts([]*Stated{StatedBy(name, claim, value)}, text)))
+}
+
+func TestManyClaimsConflictAsEachDoesAlone(t *testing.T) {
+	const text = "Net monthly pay: $3,200. Gross monthly pay: $4,100\nCredit score: 640\nEmployer: Acme\nGross monthly pay: $4,300"
+	claims := [][3]string{
+		{"", "It is 5.", "5"}, {"income", "Gross monthly pay is $5,200.", "5200"}, {"employer", "The employer is Acme.", `"Acme"`},
+		{"score", "The credit score is 712.", "712"}, {"income", "Gross monthly pay is $4,100.", "4100"}, {"net", "Net monthly pay is $3,900.", "3900"},
+	}
+	var stated []*Stated
+	want := map[int]Span{}
+	for i, c := range claims {
+		stated = append(stated, StatedBy(c[0], c[1], c[2]))
+		if alone := conflicts(c[0], c[1], c[2], text); alone != nil {
+			want[i] = alone[0]
+		}
+	}
+	if got := Conflicts(stated, text); len(want) != 4 || !maps.Equal(got, want) {
+		t.Errorf("together %v, alone %v", got, want)
 	}
 }
 
@@ -84,7 +108,7 @@ func TestConflicts(t *testing.T) {
 		"«Date of birth: 03/04/1990»":                                                            {"born", "The date of birth is 4 March 1991.", `"1991-03-04"`},
 	} {
 		p := cite(source)[0]
-		if got := Conflicts(c[0], c[1], c[2], p.Text, "text/plain"); !slices.Equal(got, []Span{{p.Start, p.End}}) {
+		if got := conflicts(c[0], c[1], c[2], p.Text); !slices.Equal(got, []Span{{p.Start, p.End}}) {
 			t.Errorf("%q in %q: got %q", c[1], source, texts(p.Text, got))
 		}
 	}
@@ -133,7 +157,7 @@ func BenchmarkDocuments(b *testing.B) {
 		b.Run("conflicts/"+name, func(b *testing.B) {
 			b.SetBytes(int64(len(text)))
 			for b.Loop() {
-				Conflicts("monthly_income", "Gross monthly pay is $5,200.", "5200", text, "text/plain")
+				conflicts("monthly_income", "Gross monthly pay is $5,200.", "5200", text)
 			}
 		})
 		b.Run("instructions/"+name, func(b *testing.B) {

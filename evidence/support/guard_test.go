@@ -131,7 +131,7 @@ func TestGuardGivesAReasonForAnyText(t *testing.T) {
 				t.Fatalf("Guard(%q, %q) = %+v", claim, source, first)
 			}
 			Value(claim, "5200", cited)
-			Conflicts("income", "Gross monthly pay is $5,200.", "5200", source, "")
+			conflicts("income", "Gross monthly pay is $5,200.", "5200", source)
 		}
 	})
 }

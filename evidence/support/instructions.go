@@ -146,3 +146,6 @@ func appendShape(shape []byte, text string) []byte {
 	}
 	return shape
 }
+
+// maxSpans is more places than a person will read.
+const maxSpans = 20

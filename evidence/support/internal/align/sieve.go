@@ -1,16 +1,27 @@
 package align
 
 import (
+	"iter"
 	"slices"
 
 	"countersign/evidence/support/internal/layout"
 )
 
-// sieve passes over the records that cannot hold a label, without reading them. It knows only the
+// sieve tells which of many labels a record could hold, without reading it. It knows only the
 // first three letters of each word that could spell each required term.
 type sieve struct {
-	terms    [1 << 15]uint8
-	required uint8
+	known    [1 << 15]bool
+	terms    map[int][]requiredTerm // by prefix
+	required []uint8                // of each label, a bit for each term
+	always   []int                  // the labels that require nothing
+
+	seen    []uint8 // of each label, in the present record
+	touched []int
+}
+
+type requiredTerm struct {
+	label int
+	bit   uint8
 }
 
 func prefix(word string) (hash int) {
@@ -27,31 +38,57 @@ func prefix(word string) (hash int) {
 
 func isLetter(b byte) bool { return b|' ' >= 'a' && b|' ' <= 'z' }
 
-// require adds a term. Past eight, the sieve just gets no finer.
-func (s *sieve) require(spellings []string) {
-	bit := s.required + 1
-	if slices.ContainsFunc(spellings, func(word string) bool { return prefix(word) == 0 }) {
-		return
+// add takes the next label, as the spellings of each term. Past eight terms, the sieve just gets no finer.
+func (s *sieve) add(terms [][]string) {
+	label, required := len(s.required), uint8(0)
+	for _, spellings := range terms {
+		bit := required + 1
+		if bit == 0 || slices.ContainsFunc(spellings, func(word string) bool { return prefix(word) == 0 }) {
+			continue
+		}
+		for _, spelling := range spellings {
+			p, term := prefix(spelling), requiredTerm{label, bit}
+			s.known[p], s.terms[p] = true, slices.Compact(append(s.terms[p], term))
+		}
+		required |= bit
 	}
-	for _, spelling := range spellings {
-		s.terms[prefix(spelling)] |= bit
+	if required == 0 {
+		s.always = append(s.always, label)
 	}
-	s.required |= bit
+	s.required, s.seen = append(s.required, required), append(s.seen, 0)
 }
 
-func (s *sieve) passes(r layout.Record) bool {
-	seen := s.scan(r.Heading)
-	for _, cell := range r.Cells {
-		seen |= s.scan(cell.Label) | s.scan(cell.Text)
-	}
-	return seen == s.required
-}
-
-func (s *sieve) scan(text string) (seen uint8) {
-	for i := range len(text) {
-		if isLetter(text[i]) && (i == 0 || !isLetter(text[i-1]) || text[i] < 'a' && text[i-1] >= 'a') {
-			seen |= s.terms[prefix(text[i:])]
+// passing yields the labels that a record could hold.
+func (s *sieve) passing(r layout.Record) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for _, label := range s.touched {
+			s.seen[label] = 0
+		}
+		s.touched = append(s.touched[:0], s.always...)
+		s.scan(r.Heading)
+		for _, cell := range r.Cells {
+			s.scan(cell.Label)
+			s.scan(cell.Text)
+		}
+		for _, label := range s.touched {
+			if s.seen[label] == s.required[label] && !yield(label) {
+				return
+			}
 		}
 	}
-	return seen
+}
+
+func (s *sieve) scan(text string) {
+	for i := range len(text) {
+		startsWord := isLetter(text[i]) && (i == 0 || !isLetter(text[i-1]) || text[i] < 'a' && text[i-1] >= 'a')
+		if !startsWord || !s.known[prefix(text[i:])] {
+			continue
+		}
+		for _, term := range s.terms[prefix(text[i:])] {
+			if s.seen[term.label] == 0 {
+				s.touched = append(s.touched, term.label)
+			}
+			s.seen[term.label] |= term.bit
+		}
+	}
 }

@@ -1,6 +1,7 @@
 package align
 
 import (
+	"iter"
 	"math/big"
 	"slices"
 	"strings"
@@ -13,13 +14,11 @@ import (
 
 // Subject is the quantity that a named claim gives a value for, ready to be sought in other documents.
 type Subject struct {
-	base     alignment // holds the claim's terms
-	value    set       // the terms that state the value
-	needed   set       // the label that another figure must carry
-	period   set
-	sieve    *sieve
-	document reading.Document
-	dayFirst bool
+	base      alignment // holds the claim's terms
+	value     set       // the terms that state the value
+	needed    set       // the label that another figure must carry
+	period    set
+	spellings [][]string // of each needed term
 }
 
 var (
@@ -33,12 +32,12 @@ var (
 
 // NewSubject returns the subject of a claim, or nil if the claim does not say clearly enough what
 // its value is of. The claim's name stands in when its text is a bare value.
-func NewSubject(name, claim string, isValue func(*lex.Token) bool, dayFirst bool) *Subject {
+func NewSubject(name, claim string, isValue func(*lex.Token) bool) *Subject {
 	for _, text := range []string{claim, name + ": " + claim} {
 		d := new(reading.Document)
 		d.Read(text, 0)
 		for i := range d.Records {
-			s := &Subject{base: alignment{claim: d, sentence: &d.Records[i]}, dayFirst: dayFirst}
+			s := &Subject{base: alignment{claim: d, sentence: &d.Records[i]}}
 			if s.base.readTerms() && s.identify(isValue) {
 				return s
 			}
@@ -64,26 +63,55 @@ func (s *Subject) identify(isValue func(*lex.Token) bool) bool {
 	if s.needed&^a.withKey(generic...) == 0 && s.period&label == 0 || s.needed == 0 || s.needed == a.withKey("payment") || s.needed&a.negated != 0 {
 		return false
 	}
-	s.sieve = new(sieve)
 	for t := range s.needed.all() {
 		keys := []string{a.terms[t].Key}
 		if slices.Contains(earnings, keys[0]) {
 			keys = earnings
 		}
-		s.sieve.require(append(vocab.Spellings(keys), strings.ToLower(a.terms[t].Text)))
+		s.spellings = append(s.spellings, append(vocab.Spellings(keys), strings.ToLower(a.terms[t].Text)))
 	}
 	return true
 }
 
-// DiffersIn reports whether a record gives the subject another value.
-func (s *Subject) DiffersIn(r layout.Record) bool {
-	if !s.sieve.passes(r) {
-		return false
+// Differences yields the number of each subject to which a text gives another value, with the first
+// record that does. It goes through the text once, however many they are, and passes over nil subjects.
+func Differences(subjects []*Subject, text string) iter.Seq2[int, layout.Record] {
+	return func(yield func(int, layout.Record) bool) {
+		labels, open := &sieve{terms: map[int][]requiredTerm{}}, map[int]int{} // each label's subject
+		for i, s := range subjects {
+			if s != nil {
+				open[len(labels.required)] = i
+				labels.add(s.spellings)
+			}
+		}
+		if len(open) == 0 {
+			return
+		}
+		var record reading.Document
+		dayFirst := lex.DayFirst(text)
+		for r := range layout.Records(text) {
+			read := false
+			for label := range labels.passing(r) {
+				i, sought := open[label]
+				if sought && !read {
+					record.Reset(dayFirst)
+					record.Add(r, 0)
+					read = true
+				}
+				if sought && subjects[i].differsIn(&record) {
+					if delete(open, label); !yield(i, r) || len(open) == 0 {
+						return
+					}
+				}
+			}
+		}
 	}
-	s.document.Reset(s.dayFirst)
-	s.document.Add(r, 0)
+}
+
+// differsIn reports whether a record gives the subject another value.
+func (s *Subject) differsIn(record *reading.Document) bool {
 	a := s.base
-	a.evidence = &s.document
+	a.evidence = record
 	a.readEvidence()
 	if a.whole.affirms&s.value&a.material != 0 {
 		return false // it has the claim's value too, as in "raised from 4,100 to 5,200"

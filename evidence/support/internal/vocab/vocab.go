@@ -2,7 +2,10 @@
 // one another, and how much each matters. The knowledge is in the text files; see grammar.txt.
 package vocab
 
-import "slices"
+import (
+	"slices"
+	"sync"
+)
 
 // Class says how much a word matters to a claim.
 type Class uint8
@@ -122,17 +125,30 @@ func hasStem(stem string, w Word) bool { return w.Stem == stem }
 
 // Spellings returns the first word of every way to express one of the named concepts.
 func Spellings(names []string) (words []string) {
-	named := func(c *Concept) bool { return slices.Contains(names, c.Name) }
-	expresses := func(c *Concept) bool { return named(c) || slices.ContainsFunc(c.Implies, named) }
-	for word, meaning := range known.spellings {
-		if slices.ContainsFunc(meaning, expresses) {
-			words = append(words, word)
-		}
-	}
-	for start, phrases := range known.phrases {
-		if slices.ContainsFunc(phrases, func(p phrase) bool { return slices.ContainsFunc(p.meaning, expresses) }) {
-			words = append(words, start[0])
-		}
+	for _, name := range names {
+		words = append(words, spellingsOf()[name]...)
 	}
 	return words
 }
+
+var spellingsOf = sync.OnceValue(func() map[string][]string {
+	words := map[string][]string{}
+	add := func(word string, meaning []*Concept) {
+		for _, c := range meaning {
+			for _, expressed := range append([]*Concept{c}, c.Implies...) {
+				if !slices.Contains(words[expressed.Name], word) {
+					words[expressed.Name] = append(words[expressed.Name], word)
+				}
+			}
+		}
+	}
+	for word, meaning := range known.spellings {
+		add(word, meaning)
+	}
+	for start, phrases := range known.phrases {
+		for _, p := range phrases {
+			add(start[0], p.meaning)
+		}
+	}
+	return words
+})
