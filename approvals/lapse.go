@@ -41,7 +41,7 @@ func staleness(w history.World, c *history.Case, p *history.Proposal) string {
 		return "its agent's key was revoked"
 	}
 	pol, err := PolicyInForce(w)
-	if err != nil || !SameDemands(p.Requirement, Require(pol, c, p.Proposal)) {
+	if err != nil || policyInputChanged(w, c, p) && !SameDemands(p.Requirement, Require(pol, c, p.Proposal)) {
 		return "the policy now requires something else for it"
 	}
 	if p.Status == evidence.Pending {
@@ -55,6 +55,14 @@ func staleness(w history.World, c *history.Case, p *history.Proposal) string {
 		return "a signature no longer counts: a role or passkey was withdrawn, or a claim was flagged since"
 	}
 	return ""
+}
+
+// policyInputChanged reports whether Require could give anything other than it did
+// at the pin: the policy and all that policyInput takes from outside the proposal.
+func policyInputChanged(w history.World, c *history.Case, p *history.Proposal) bool {
+	policies := w.Stream(evidence.PolicyStream).Policy.Versions
+	return policies[len(policies)-1].Index > p.Index || c.Described > p.Index ||
+		slices.ContainsFunc(c.Proposals, func(other *history.Proposal) bool { return other.Result != nil && other.Result.Index > p.Index })
 }
 
 // agentRevoked keeps an executor from carrying out what a stolen key proposed.
