@@ -31,18 +31,28 @@ func (e *Engine) GetRun(ctx context.Context, c Caller, r *api.RunQuery) (*api.Ru
 	if r.From < 0 || r.Limit < 0 {
 		return nil, invalid("from and limit", "cannot be negative")
 	}
-	v, matter, run, err := e.ReadRun(ctx, c, r.ID)
+	_, matter, run, err := e.ReadRun(ctx, c, r.ID)
 	if err != nil {
 		return nil, err
 	}
 	reply, size := runReply(matter, run), 0
 	reply.Events = []api.Step{}
-	for _, step := range run.Steps()[min(r.From, run.Events):] {
+	steps := run.Steps()[min(r.From, run.Events):]
+	indexes := make([]int64, len(steps))
+	for i, step := range steps {
+		indexes[i] = step.Index
+	}
+	rows := e.store.RowsAt(ctx, indexes)
+	for i, step := range steps {
 		if size > maxEventBytes || r.Limit > 0 && len(reply.Events) == r.Limit {
 			reply.Next = step.Number
 			break
 		}
-		record, err := v.Record(step.Index)
+		row, err := rows.Row(i)
+		if err != nil {
+			return nil, err
+		}
+		record, err := row.Parse()
 		if err != nil {
 			return nil, err
 		}

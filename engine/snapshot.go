@@ -16,7 +16,7 @@ import (
 )
 
 // A snapshot is the stored records of some streams under one checkpoint. It is
-// a verify.Records, and holds only their indexes in memory.
+// a verify.Records, and holds only their indexes, and one page of them, in memory.
 type snapshot struct {
 	ctx        context.Context
 	store      *store.Store
@@ -25,6 +25,7 @@ type snapshot struct {
 	hashes     tlog.HashReader
 
 	indexes   []int64
+	rows      *store.RowList
 	heads     map[int64]bool // the records that get a proof; nil for all
 	documents []history.DocumentRef
 	erased    bool  // so bodies are absent
@@ -52,6 +53,7 @@ func (e *Engine) snapshotOf(ctx context.Context, w history.World, checkpoint []b
 		}
 	}
 	slices.Sort(s.indexes)
+	s.rows = e.store.RowsAt(ctx, s.indexes)
 	return s, nil
 }
 
@@ -89,7 +91,7 @@ func (e *Engine) VerifyCase(ctx context.Context, stream evidence.StreamID) (*ver
 func (s *snapshot) Len() int { return len(s.indexes) }
 
 func (s *snapshot) Entry(i int) (bundle.Entry, error) {
-	row, err := s.store.Row(s.ctx, s.indexes[i])
+	row, err := s.rows.Row(i)
 	entry := bundle.Entry{Header: row.Header, Body: row.Body}
 	if err == nil && (s.heads == nil || s.heads[row.Index]) {
 		entry.Proof, err = tlog.ProveRecord(s.size, row.Index, s.hashes)

@@ -6,8 +6,6 @@ import (
 	"errors"
 	"fmt"
 
-	"golang.org/x/mod/sumdb/tlog"
-
 	"countersign/evidence"
 )
 
@@ -176,32 +174,4 @@ func (s *Store) Document(ctx context.Context, source evidence.StreamID, digest e
 		err = fmt.Errorf("document %s of stream %s is missing or was altered", digest, source)
 	}
 	return data, err
-}
-
-// Hashes returns a reader of the stored tree that remembers what it has read,
-// since neighbouring proofs share most of their hashes. It is for one goroutine.
-func (s *Store) Hashes(ctx context.Context) tlog.HashReader {
-	read := map[int64][]byte{}
-	return tlog.HashReaderFunc(func(indexes []int64) ([]tlog.Hash, error) {
-		if len(read) > 1<<16 {
-			clear(read)
-		}
-		hashes := make([]tlog.Hash, len(indexes))
-		for i, index := range indexes {
-			level, n := tlog.SplitStoredHashIndex(index)
-			record := (n+1)<<level - 1 // the one that completed this subtree
-			stored, ok := read[record]
-			if !ok {
-				if _, err := s.row(ctx, "SELECT hashes FROM records WHERE idx = ?", []any{record}, &stored); err != nil {
-					return nil, err
-				}
-				read[record] = stored
-			}
-			if len(stored) < (level+1)*tlog.HashSize {
-				return nil, fmt.Errorf("the tree hashes of record %d are missing", record)
-			}
-			hashes[i] = tlog.Hash(stored[level*tlog.HashSize:])
-		}
-		return hashes, nil
-	})
 }
