@@ -10,6 +10,12 @@ import (
 
 var errFrame = errors.New("it is not the deterministic CBOR of its members")
 
+// ParseHeader decodes a header alone.
+func ParseHeader(raw []byte) (h Header, err error) {
+	err = h.decode(raw)
+	return h, err
+}
+
 func (h *Header) decode(raw []byte) error {
 	c := cursor.Cursor{Rest: raw}
 	c.Tuple(8)

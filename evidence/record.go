@@ -155,7 +155,7 @@ func ParseRecord(rawHeader, rawBody []byte) (*Record, error) {
 		return r, fmt.Errorf("unknown kind %q: a later version of Countersign may read it", r.Kind)
 	}
 	content := newContent()
-	if err := Decode(b.Content, content); err != nil {
+	if err := decodeContent(b.Content, content); err != nil {
 		return r, fmt.Errorf("unreadable %s: %w", r.Kind, err)
 	}
 	r.Actor, r.Relies, r.Content, r.ContentDigest = b.Actor, b.Relies, content, OfContent.Sum(b.Content)

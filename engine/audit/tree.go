@@ -66,8 +66,8 @@ func (a *auditor) checkTree(ctx context.Context, from, to int64) error {
 			return fmt.Errorf("record %d: its header and its tree hashes do not match", index)
 		}
 		checked = append(checked, hashes...)
-		var header evidence.Header
-		if err := evidence.Decode(leaf.Header, &header); err != nil || header.Index != index || header.Time < time {
+		header, err := evidence.ParseHeader(leaf.Header)
+		if err != nil || header.Index != index || header.Time < time {
 			return fmt.Errorf("record %d: it is out of order, or its header cannot be read", index)
 		}
 		time = header.Time

@@ -14,6 +14,7 @@ const (
 	ByteString = 2
 	TextString = 3
 	Array      = 4
+	Map        = 5
 )
 
 // A Cursor reads from Rest. After anything unexpected it is Broken for good.
