@@ -7,6 +7,7 @@ import (
 	"countersign/approvals"
 	"countersign/approvals/policy"
 	"countersign/evidence"
+	"countersign/evidence/bundle"
 	"countersign/evidence/exactjson"
 	"countersign/evidence/history"
 	"countersign/evidence/support"
@@ -21,6 +22,7 @@ type finder struct {
 	matter *history.Case
 	named  map[string][]evidence.ClaimRef // the case's standing claims that have a value
 	flags  []evidence.Flag
+	size   int // of their reasons and quotes, which can be far more than the request
 }
 
 func (e *Engine) findings(r Reader, pol *policy.Policy, matter *history.Case, p *evidence.Proposal) ([]evidence.Flag, error) {
@@ -49,19 +51,34 @@ func (e *Engine) findings(r Reader, pol *policy.Policy, matter *history.Case, p 
 			if err := f.checkMeaning(ref, claim, rules[claim.Name], texts, citations); err != nil {
 				return nil, err
 			}
-			if claim.Name == "" || claim.Value == "" {
-				continue
+			if claim.Name != "" && claim.Value != "" {
+				f.checkOtherClaims(ref, claim)
+				f.flags = append(f.flags, conflicts[ref]...)
 			}
-			f.checkOtherClaims(ref, claim)
-			f.flags = append(f.flags, conflicts[ref]...)
+			if err := f.checkSize(); err != nil {
+				return nil, err
+			}
 		}
 	}
 	return f.flags, nil
 }
 
 func (f *finder) flag(ref evidence.ClaimRef, code, format string, args ...any) *evidence.Flag {
-	f.flags = append(f.flags, evidence.Flag{Claim: ref, Code: code, Reason: fmt.Sprintf(format, args...)})
+	f.flags = append(f.flags, f.newFlag(ref, code, format, args...))
 	return &f.flags[len(f.flags)-1]
+}
+
+func (f *finder) newFlag(ref evidence.ClaimRef, code, format string, args ...any) evidence.Flag {
+	flag := evidence.Flag{Claim: ref, Code: code, Reason: fmt.Sprintf(format, args...)}
+	f.size += len(flag.Reason)
+	return flag
+}
+
+func (f *finder) checkSize() error {
+	if f.size > bundle.MaxContent {
+		return tooLarge("/answers", bundle.MaxContent, "bytes of findings against their claims")
+	}
+	return nil
 }
 
 // standingClaims leaves out reruns, and answers whose sources have changed since.
@@ -105,7 +122,7 @@ func (f *finder) checkInstructions(ref evidence.ClaimRef, citations []evidence.C
 		if v := f.reader.Stream(c.Source.Stream).Source.Version(c.Source.Version); v != nil && len(v.Instructions) > 0 {
 			flag := f.flag(ref, approvals.FlagInstructions, "its source %s has a passage that gives instructions to the agent", v.Name)
 			if text, err := f.engine.Text(f.reader, *c.Source); err == nil {
-				flag.Against = against(*c.Source, text, v.Instructions[0])
+				flag.Against = f.against(*c.Source, text, v.Instructions[0])
 			}
 			return
 		}
@@ -145,15 +162,18 @@ func (f *finder) inDocuments(answers []evidence.ID) (map[evidence.ClaimRef][]evi
 		}
 		for i, span := range support.Conflicts(stated, text.String()) {
 			_, claim := f.matter.Claim(refs[i])
-			flags[refs[i]] = append(flags[refs[i]], evidence.Flag{
-				Claim: refs[i], Code: approvals.FlagConflict, Against: against(source.Ref(), text, evidence.Span(span)),
-				Reason: fmt.Sprintf("%s gives a different value for %s", source.Current().Name, claim.Name),
-			})
+			flag := f.newFlag(refs[i], approvals.FlagConflict, "%s gives a different value for %s", source.Current().Name, claim.Name)
+			flag.Against = f.against(source.Ref(), text, evidence.Span(span))
+			flags[refs[i]] = append(flags[refs[i]], flag)
+		}
+		if err := f.checkSize(); err != nil {
+			return nil, err
 		}
 	}
 	return flags, nil
 }
 
-func against(source evidence.SourceVersion, text *Text, span evidence.Span) *evidence.Citation {
+func (f *finder) against(source evidence.SourceVersion, text *Text, span evidence.Span) *evidence.Citation {
+	f.size += span.End - span.Start
 	return &evidence.Citation{Source: &source, Text: text.Digest, Span: span, Quote: text.String()[span.Start:span.End]}
 }
