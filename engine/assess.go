@@ -73,6 +73,9 @@ func (e *Engine) assessCited(i int, claim *evidence.Claim, citations int, passag
 		}
 		return []evidence.Assessment{assessment(i, EvaluatorGuard, finding)}
 	}
+	for i, p := range passages {
+		passages[i] = p.Widened()
+	}
 	finding := support.Guard(claim.Text, passages)
 	guard := assessment(i, EvaluatorGuard, finding)
 	guard.Advisory = e.options.GuardAdvises && len(e.options.Awaited) > 0 && !finding.Hard

@@ -20,7 +20,16 @@ var tooMuch = Finding{Verdict: Incomplete, Reason: "the guard reads claims of up
 // with the path, under any heading that governs it. It is what evaluators read.
 func (p Passage) Context() string { return p.excerpt().Text }
 
+// Widened returns the passage with its context worked out once, for several evaluators.
+func (p Passage) Widened() Passage {
+	p.widened = new(p.excerpt())
+	return p
+}
+
 func (p Passage) excerpt() layout.Excerpt {
+	if p.widened != nil {
+		return *p.widened
+	}
 	if p.quote() == "" {
 		return layout.Excerpt{}
 	}

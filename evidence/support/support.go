@@ -31,6 +31,8 @@ type Passage struct {
 	Text       string // the whole source; only a bounded part around the quote is read
 	MediaType  string // text/plain, text/markdown, text/csv, application/json or application/pdf (extracted text)
 	Start, End int    // the quote's byte span in Text
+
+	widened *layout.Excerpt
 }
 
 // Finding is a verdict with its reason.
