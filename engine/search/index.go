@@ -35,8 +35,10 @@ func isIndex(step string) bool { return step != "" && strings.Trim(step, "012345
 // OfParties returns the terms of who acts in a case, and of its legal hold.
 func OfParties(c *history.Case) (terms []Term) {
 	acted := map[string]bool{}
-	for _, run := range c.Runs {
-		acted[run.Agent()] = true
+	for i, run := range c.Runs {
+		if i == 0 || run.Agent() != c.Runs[i-1].Agent() { // a case may have thousands
+			acted[run.Agent()] = true
+		}
 	}
 	for _, p := range c.Proposals {
 		acted[p.Agent] = true

@@ -21,6 +21,8 @@ type Case struct {
 	Proposals  []*Proposal
 	Hold       *Entry[evidence.Hold]
 	Exports    []evidence.PastExport
+
+	runTags []uint64 // the end of each run's id: quick to search in a case with thousands
 }
 
 func (c *Case) clone() *Case {
@@ -29,6 +31,7 @@ func (c *Case) clone() *Case {
 	}
 	copied := *c
 	copied.Runs, copied.Answers, copied.Proposals = slices.Clone(c.Runs), slices.Clone(c.Answers), slices.Clone(c.Proposals)
+	copied.runTags = slices.Clip(c.runTags)
 	return &copied
 }
 

@@ -1,6 +1,7 @@
 package history
 
 import (
+	"encoding/binary"
 	"errors"
 	"iter"
 	"slices"
@@ -139,9 +140,15 @@ func (c *Case) Claim(ref evidence.ClaimRef) (*Answer, *evidence.Claim) {
 }
 
 func (c *Case) startRun(r *evidence.Record, run *evidence.Run) error {
-	if err := checkNew(c, c.Runs, run.ID); err != nil {
+	var rivals []*Run
+	tag := binary.BigEndian.Uint64(run.ID[len(c.Stream):])
+	if slices.Contains(c.runTags, tag) {
+		rivals = c.Runs
+	}
+	if err := checkNew(c, rivals, run.ID); err != nil {
 		return err
 	}
+	c.runTags = append(c.runTags, tag)
 	c.Runs = append(c.Runs, &Run{Run: run, Logged: logged(r), Execution: evidence.Extend(evidence.Digest{}, r.ContentDigest)})
 	return nil
 }
