@@ -32,6 +32,21 @@ func (q *query) where(condition string, args ...any) {
 	q.conditions, q.args = append(q.conditions, condition), append(q.args, args...)
 }
 
+// matching requires the stream and the columns' values that are given. With a stream
+// it hides the columns from the planner, which would walk all of an agent's rows.
+func (q *query) matching(stream evidence.StreamID, columns ...[2]string) {
+	equals := " = ?"
+	if !stream.IsZero() {
+		q.where("stream = ?", stream[:])
+		equals = " || '' = ?"
+	}
+	for _, column := range columns {
+		if column[1] != "" {
+			q.where(column[0]+equals, column[1])
+		}
+	}
+}
+
 // like makes a LIKE pattern that finds text as it is, whatever it holds.
 func like(text string) string {
 	return "%" + strings.NewReplacer(`\`, `\\`, "%", `\%`, "_", `\_`).Replace(text) + "%"
@@ -55,9 +70,12 @@ func (q *query) newestFirst(after Cursor) string {
 	return "idx DESC"
 }
 
+func (q *query) statement(selection, order string) string {
+	return "SELECT " + selection + " WHERE " + strings.Join(q.conditions, " AND ") + " ORDER BY " + order + " LIMIT ?"
+}
+
 func (s *Store) list(ctx context.Context, selection string, q query, order string, limit int) (items []Listed, err error) {
-	statement := "SELECT " + selection + " WHERE " + strings.Join(q.conditions, " AND ") + " ORDER BY " + order + " LIMIT ?"
-	err = s.each(ctx, statement, append(q.args, max(limit, 0)), func(rows *sql.Rows) error {
+	err = s.each(ctx, q.statement(selection, order), append(q.args, max(limit, 0)), func(rows *sql.Rows) error {
 		var item Listed
 		var id sql.RawBytes
 		err := rows.Scan(&id, &item.Cursor.Due, &item.Cursor.Index)
@@ -90,15 +108,12 @@ type ProposalFilter struct {
 
 // Proposals lists proposals.
 func (s *Store) Proposals(ctx context.Context, f ProposalFilter, after Cursor, limit int) ([]Listed, error) {
-	var q query
-	if !f.Case.IsZero() {
-		q.where("stream = ?", f.Case[:])
-	}
-	for _, match := range [][2]string{{"agent", f.Agent}, {"action", f.Action}, {"status", string(f.Status)}} {
-		if match[1] != "" {
-			q.where(match[0]+" = ?", match[1])
-		}
-	}
+	q, order := f.query(after)
+	return s.list(ctx, "id, due, idx FROM proposals", q, order, limit)
+}
+
+func (f ProposalFilter) query(after Cursor) (q query, order string) {
+	q.matching(f.Case, [2]string{"agent", f.Agent}, [2]string{"action", f.Action}, [2]string{"status", string(f.Status)})
 	if f.Search != "" {
 		q.where(`words LIKE ? ESCAPE '\'`, like(strings.ToLower(f.Search)))
 	}
@@ -111,16 +126,16 @@ func (s *Store) Proposals(ctx context.Context, f ProposalFilter, after Cursor, l
 	if !f.NotSignedBy.IsZero() {
 		q.where("signers NOT LIKE ?", "%"+f.NotSignedBy.String()+"%")
 	}
-	order := "due, idx"
+	order = "due, idx"
 	switch {
 	case !f.ByDue:
 		order = q.newestFirst(after)
 	case after.Index == 0:
-		q.where("idx > 0")
+		q.where("(due, idx) > (?, ?)", int64(math.MinInt64), 0)
 	default:
 		q.where("(due, idx) > (?, ?)", after.Due, after.Index)
 	}
-	return s.list(ctx, "id, due, idx FROM proposals", q, order, limit)
+	return q, order
 }
 
 func (q *query) concerning(f ProposalFilter) {
@@ -145,12 +160,7 @@ func (s *Store) Overdue(ctx context.Context, now evidence.Time, limit int) ([]Li
 // Runs lists runs, newest first: those of an agent and of a case, if given.
 func (s *Store) Runs(ctx context.Context, agent string, of evidence.StreamID, after Cursor, limit int) ([]Listed, error) {
 	var q query
-	if agent != "" {
-		q.where("agent = ?", agent)
-	}
-	if !of.IsZero() {
-		q.where("stream = ?", of[:])
-	}
+	q.matching(of, [2]string{"agent", agent})
 	order := q.newestFirst(after)
 	return s.list(ctx, "id, 0, idx FROM runs", q, order, limit)
 }
