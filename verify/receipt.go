@@ -18,6 +18,13 @@ type claimAt struct {
 	answer  *history.Answer
 	claim   *evidence.Claim
 	receipt *evidence.Receipt
+	output  citedOutput // the tool result that was cited last: many claims may quote one large one
+}
+
+type citedOutput struct {
+	step   *history.Step
+	text   []byte
+	digest evidence.Digest
 }
 
 func (v *verifier) checkReceipts(c *history.Case, r *evidence.Record, receipts *evidence.Receipts) {
@@ -108,12 +115,15 @@ func (at *claimAt) citedText(citation evidence.Citation) ([]byte, evidence.Diges
 	if step == nil || step.Type != evidence.ToolResultEvent {
 		return nil, evidence.Digest{}, errors.New("there is no such tool result")
 	}
-	e, err := at.event(step.Index)
-	if err != nil {
-		return nil, evidence.Digest{}, err
+	if at.output.step != step {
+		e, err := at.event(step.Index)
+		if err != nil {
+			return nil, evidence.Digest{}, err
+		}
+		text := []byte(e.Output.Text())
+		at.output = citedOutput{step, text, evidence.OfDocument.Sum(text)}
 	}
-	text := []byte(e.Output.Text())
-	return text, evidence.OfDocument.Sum(text), nil
+	return at.output.text, at.output.digest, nil
 }
 
 // checkTrace is P3.
