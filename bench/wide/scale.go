@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"net/http"
 	"net/url"
 	"os/exec"
 	"slices"
@@ -78,6 +79,12 @@ func (f *filled) search(filter api.CaseFilter) {
 	}
 }
 
+func (f *filled) listed(filter api.ProposalFilter) {
+	if len(Must(countersign.Call(f.t.Context(), f.Agent, api.ListProposals, filter))(f.t).Items) == 0 {
+		f.t.Fatalf("%+v lists nothing", filter)
+	}
+}
+
 var atScale = []struct {
 	name string
 	work func(f *filled, n int)
@@ -88,6 +95,8 @@ var atScale = []struct {
 	{"proposal page", func(f *filled, n int) { f.page("/proposals/" + f.proposals[f.spread(n)]) }},
 	{"search for one case", func(f *filled, n int) { f.search(api.CaseFilter{Words: fmt.Sprint("case-", f.spread(n+100))}) }},
 	{"search by action and outcome", func(f *filled, _ int) { f.search(api.CaseFilter{Action: "loan.approve", Outcome: evidence.Pending}) }},
+	{"a case's proposals", func(f *filled, n int) { f.listed(api.ProposalFilter{Case: fmt.Sprint("case-", f.spread(n+300))}) }},
+	{"proposals of one status", func(f *filled, _ int) { f.listed(api.ProposalFilter{Status: evidence.Pending}) }},
 	{"oversight", func(f *filled, _ int) {
 		Must(countersign.Call(f.t.Context(), f.Auditor, api.GetOversight, api.OversightQuery{}))(f.t)
 	}},
@@ -95,7 +104,7 @@ var atScale = []struct {
 }
 
 func (s *site) page(path string) {
-	if reply := s.uma.Get(path); reply.StatusCode != 200 || !strings.HasPrefix(reply.Request.URL.String(), s.Origin) {
+	if reply := s.uma.Get(path); reply.StatusCode != http.StatusOK || !strings.HasPrefix(reply.Request.URL.String(), s.Origin) {
 		s.t.Fatalf("%s: %s from %s", path, reply.Status, reply.Request.URL)
 	}
 }
