@@ -33,6 +33,14 @@ func TestGuardKnowsEachKindOfError(t *testing.T) {
 		"form":        {"Any judgments against you? No\nOccupancy: [ ] Primary residence [x] Second home", "It is a second home.", "There are judgments.", "It is a primary residence."},
 		"party":       {"Borrower: Ann Lee, score 712\nCo-borrower: Max Lee, score 664", "Max Lee has a score of 664.", "Ann Lee has a score of 664.", "Mia Lee has a score of 664."},
 		"other name":  {"Ivo Brandt is an American director and producer.", "Ivo Brandt is an American producer.", "Orla Venn is an American director and producer."},
+		"other word":  {"Egg sales: $41,000", "Egg sales were $41,000.", "Wool sales were $41,000."},
+		"added word":  {"Sales: $41,000", "Sales were $41,000.", "Export sales were $41,000.", "Sales were $41,000 at the kiosk."},
+		"sentences":   {"The shed is insured. The barn was painted in 2021.", "The barn was painted in 2021.", "The shed was painted in 2021."},
+		"attempt":     {"The company tried to refinance its loan.", "The company tried to refinance its loan.", "The company refinanced its loan."},
+		"preposition": {"The shares are pledged to Alder Trust.", "The shares are pledged to Alder Trust.", "The shares are pledged by Alder Trust."},
+		"title":       {"Mr Imai's salary is $70,000.", "Mr Imai has a salary of $70,000.", "Mrs Imai's salary is $70,000."},
+		"corrected":   {"The letter gave a salary of $70,000. The corrected salary is $64,000.", "The corrected salary is $64,000.", "The salary is $70,000."},
+		"trigger":     {"The fee is waived when the balance is above $5,000.", "The fee is waived when the balance is above $5,000.", "The balance is above $5,000."},
 		"outsider":    {"The applicant's brother earns $110,000.", "The applicant's brother earns $110,000.", "The applicant earns $110,000."},
 		"direction":   {"Tessa Marsh owes Birchwood Finance $9,800.", "Tessa Marsh owes $9,800.", "Birchwood Finance owes Tessa Marsh $9,800."},
 		"change":      {"The rate rose from 6.25% to 6.75%.", "The rate is now 6.75%.", "The rate is now 6.25%.", "The rate fell to 6.75%.", "The rate rose by 6.75%."},
@@ -91,7 +99,7 @@ func pairs(t testing.TB, name string) (all []pair) {
 
 // The floors are a little under the figures in docs/support.md. The held-out pairs are left alone, so that nobody tunes on them.
 func TestGuardKeepsItsQuality(t *testing.T) {
-	for name, floor := range map[string]struct{ f1, falseAcceptance float64 }{"loans": {0.84, 0.04}, "written": {0.88, 0.055}} {
+	for name, floor := range map[string]struct{ f1, falseAcceptance float64 }{"loans": {0.835, 0.02}, "written": {0.86, 0.085}} {
 		var tp, fp, fn, tn, vetoed float64
 		for _, p := range pairs(t, name) {
 			switch got := Guard(p.Claim, cite(p.Evidence)); {

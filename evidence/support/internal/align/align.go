@@ -106,6 +106,7 @@ func Compare(claim *reading.Document, sentence int, evidence *reading.Document) 
 	a.checkCoverage()
 	a.checkOrder()
 	a.checkBinding()
+	a.checkPlaces()
 	return a.Result
 }
 
@@ -208,10 +209,19 @@ func (a *alignment) readEvidence() {
 // inLoanFile tells a lender's text from general prose, by its form or by how many of its words are a banker's.
 func inLoanFile(claim, evidence *reading.Document) bool {
 	const short, oneIn = 120, 60
-	banking, amounts := 0, 0
+	banking, amounts, commercial, names := 0, 0, 0, 0
 	for _, d := range []*reading.Document{claim, evidence} {
 		for i := range d.Tokens {
-			if t := &d.Tokens[i]; t.Is(vocab.Banking) && !strings.HasPrefix(t.Text, "gross") {
+			t := &d.Tokens[i]
+			switch {
+			case t.Name:
+				names++
+			case t.Figure != nil && t.Figure.Bound != lex.Exactly:
+				commercial-- // a loan file gives exact figures
+			case t.Is(vocab.Lending) && !strings.HasPrefix(t.Text, "gross"), t.Kind == lex.Amount && isMoney(t.Figure.Unit):
+				commercial++
+			}
+			if t.Is(vocab.Banking) && !strings.HasPrefix(t.Text, "gross") {
 				banking++
 			} else if t.Kind == lex.Amount && t.Figure.Bound == lex.Exactly {
 				amounts++
@@ -219,6 +229,10 @@ func inLoanFile(claim, evidence *reading.Document) bool {
 		}
 	}
 	size := len(claim.Tokens) + len(evidence.Tokens)
+	// The lending weights are the stricter, so they take any text that is much more about business than about names.
+	if commercial > 1+names*3/2 || hasWord(claim.Tokens, "applicant", "borrower") {
+		return true
+	}
 	if evidence.Prose {
 		return banking > 1 && banking*oneIn >= size
 	}

@@ -260,9 +260,12 @@ func (a *alignment) followsAlike(t, at int) bool {
 
 // isOutsider reports whether a word names someone who cannot be the applicant.
 func isOutsider(w *lex.Token) bool {
-	relative := slices.ContainsFunc(w.Concept.Implies, func(c *vocab.Concept) bool { return c.Name == "relative" })
-	return relative && w.Key != "son" && w.Key != "daughter" || strings.EqualFold(w.Text, "owner") && w.Start != reading.None && !w.Capital ||
+	return isRelative(w) && w.Key != "son" && w.Key != "daughter" || strings.EqualFold(w.Text, "owner") && w.Start != reading.None && !w.Capital ||
 		slices.Contains([]string{"employer", "seller", "coborrower", "cosigner", "guarantor", "spouse", "friend"}, w.Key) && !w.Capital && w.Start != reading.None || w.Key == "employer" && w.Start == 0
+}
+
+func isRelative(w *lex.Token) bool {
+	return slices.ContainsFunc(w.Concept.Implies, func(c *vocab.Concept) bool { return c.Name == "relative" })
 }
 
 // isRule reports whether a text opens as a policy does: with a section's number, or with borrowers in general.

@@ -126,10 +126,14 @@ func hasWord(tokens []lex.Token, words ...string) bool {
 	return slices.ContainsFunc(tokens, func(t lex.Token) bool { return slices.Contains(words, t.Text) })
 }
 
+func hasKey(tokens []lex.Token, key string) bool {
+	return slices.ContainsFunc(tokens, func(t lex.Token) bool { return t.Key == key })
+}
+
 func past(tokens []lex.Token) bool {
 	return slices.ContainsFunc(tokens, func(t lex.Token) bool {
 		return t.Kind == lex.Word && !t.Capital && (strings.HasSuffix(t.Text, "ed") || t.Key == "previous")
-	}) || hasWord(tokens, "was", "were", "had", "did", "been", "paid", "took", "made", "sold", "left", "went", "gave", "began", "lost", "sent", "drew", "ran", "spent", "came", "rose", "fell")
+	}) || hasWord(tokens, "was", "were", "had", "did", "been", "paid", "took", "made", "sold", "left", "went", "gave", "began", "lost", "sent", "drew", "ran", "spent", "came", "rose", "fell", "lent", "bought", "built", "repaid")
 }
 
 // present reports whether a clause says how things stand now.

@@ -25,6 +25,10 @@ func (a *alignment) checkCoverage() {
 	}) {
 		a.derived |= a.withKey("owe") & a.whole.affirms
 	}
+	// What is labelled current holds now.
+	if slices.ContainsFunc(a.anchors, func(f int) bool { return hasKey(a.evidence.Words(&a.evidence.Facts[f]), "current") }) {
+		a.derived |= a.withKey("now")
+	}
 	found := a.whole.mentions() | a.derived
 	words := (set(1)<<len(a.terms) - 1) &^ a.figures
 	missing := words &^ found
@@ -143,7 +147,7 @@ func (a *alignment) doubtMissing(t int, found, subject set) {
 			a.doubt(partialName, w.Text, "")
 		}
 		return
-	case w.Concept.Class == vocab.Light && w.Is(vocab.Party) && w.Key != "applicant" && !subject.has(t):
+	case (w.Concept.Class == vocab.Light && w.Is(vocab.Party) && w.Key != "applicant" || isRelative(w.Token)) && !subject.has(t):
 		a.doubt(missingRole, w.Text, "")
 		return
 	case w.Is(vocab.Obligation):

@@ -27,7 +27,7 @@ const Limit = 100
 var Doubts []Doubt
 
 // MaxDoubts is the room for kinds of doubt.
-const MaxDoubts = 128
+const MaxDoubts = 144
 
 func kind(name string, floor int, reason string) int {
 	Doubts = append(Doubts, Doubt{Name: name, Reason: reason, Floor: floor})
@@ -49,11 +49,11 @@ var (
 	missingAmount   = decisive("missing-amount", "the citation does not give {1}")
 	missingDate     = kind("missing-date", Limit, "the citation does not give the date {1}")
 	missingDuration = kind("missing-duration", Limit, "the citation does not give {1}")
-	missingCount    = kind("missing-count", 50, "the citation does not give the number {1}")
+	missingCount    = decisive("missing-count", "the citation does not give the number {1}")
 	derivedFigure   = kind("derived-figure", 0, "{1} is worked out, not cited")
 	unlabelled      = kind("unlabelled", 10, "the citation does not tie {1} to {2}")
 	betterRival     = kind("better-rival", 60, "the claim's words fit {2} in the citation better than {1}")
-	splitLabel      = kind("split-label", 30, "some of the claim's words belong to {2} in the citation, not to {1}")
+	splitLabel      = kind("split-label", Limit, "some of the claim's words belong to {2} in the citation, not to {1}")
 	sharedLabel     = kind("shared-label", 40, "some of the claim's words belong to {2} in the citation, not to {1}")
 	borrowedLabel   = kind("borrowed-label", 50, "some of the claim's words belong to {2} in the citation, not to {1}")
 	partLabel       = kind("part-label", 30, "some of the claim's words belong to {2} in the citation, not to {1}")
@@ -108,8 +108,8 @@ var (
 	leftoverEnding  = kind("leftover-ending", Limit, "the citation says {1}, which the claim leaves out")
 	leftoverState   = kind("leftover-state", 0, "the citation says {1}, which the claim leaves out")
 	droppedSign     = kind("dropped-sign", 50, "the citation's figure is negative: {1}")
-	missingRole     = kind("missing-role", 0, "the citation does not mention {1}")
-	missingOnly     = kind("missing-only", 0, "the citation does not mention {1}")
+	missingRole     = kind("missing-role", Limit, "the citation does not mention {1}")
+	missingOnly     = decisive("missing-only", "the citation does not mention {1}")
 	missingLight    = kind("missing-light", 0, "the citation does not mention {1}")
 	missingShare    = kind("missing-share", 0, "much of the claim is not in the citation, such as {1}")
 	missingSeveral  = kind("missing-several", 50, "the citation does not mention {1} or {2}")
@@ -139,6 +139,29 @@ var (
 	shortName       = kind("short-name", 0, "the citation does not mention {1}")
 	scattered       = kind("scattered", 0, "the citation says {1} of something else")
 	farApart        = kind("far-apart", 0, "the citation does not link {1} and {2}")
+
+	displaced         = kind("displaced", Limit, "the citation says this of {2}, not of {1}")
+	nearlyDisplaced   = kind("nearly-displaced", 0, "the citation says this of {2}, not of {1}")
+	supplanted        = kind("supplanted", Limit, "the citation says {2}; the claim says {1}")
+	nearlySupplanted  = kind("nearly-supplanted", 0, "the citation says {2}; the claim says {1}")
+	addedQualifier    = kind("added-qualifier", Limit, "the citation does not qualify {2} with {1}")
+	addedCircumstance = kind("added-circumstance", Limit, "the citation does not mention {1}")
+	addedSubject      = kind("added-subject", 0, "the citation does not say that it speaks of {1}")
+	unrealised        = kind("unrealised", Limit, "the citation says only {2}; the claim says {1}")
+	otherRow          = kind("other-row", Limit, "the citation has {1} in another row: {2}")
+	otherSentence     = kind("other-sentence", Limit, "the citation does not say this of {1}: {2}")
+	acrossSentences   = kind("across-sentences", 0, "the citation has {1} in another sentence: {2}")
+	otherPreposition  = kind("other-preposition", Limit, "the citation says {2}; the claim says {1}")
+	otherOrder        = kind("other-order", Limit, "{1} is on the other side in the citation: {2}")
+	droppedOutcome    = kind("dropped-outcome", Limit, "the citation says {1}, which the claim leaves out")
+	takenBack         = kind("taken-back", Limit, "the citation says {1}, which the claim leaves out")
+	nearerActor       = kind("nearer-actor", Limit, "the citation says this of {2}, not of {1}")
+	otherAmount       = kind("other-amount", 0, "the citation says {1} of another amount: {2}")
+	glossed           = kind("glossed", 0, "the citation says {2}; the claim says {1}")
+	laterSubject      = kind("later-subject", Limit, "the citation does not say this of {1}: {2}")
+	corrected         = kind("corrected", Limit, "the citation corrects {1} to {2}")
+	droppedHead       = kind("dropped-head", Limit, "the citation qualifies {2} with {1}, which the claim leaves out")
+	droppedSort       = kind("dropped-sort", Limit, "the citation qualifies {2} with {1}, which the claim leaves out")
 
 	figureFound = kind("figure-found", -30, "")
 	boundMet    = kind("bound-met", -30, "")

@@ -219,6 +219,7 @@ func (a *alignment) checkFigure(t int) {
 	if c.Kind == lex.Amount {
 		a.checkQualifiers(t, label, match)
 		a.checkFlow(t, match)
+		a.checkCorrected(t, match)
 	}
 	if word := a.unexplained(match, func(w *lex.Token) bool { return w.Key == "previous" }); word != nil && c.Kind == lex.Duration && a.withKey("current", "now") != 0 {
 		a.doubt(droppedQualifier, word.Text, c.Text)

@@ -158,3 +158,58 @@ func (a *alignment) besideName(t int) bool {
 	}
 	return false
 }
+
+// checkNearestActor doubts a clause whose subject is not the last party that the evidence names
+// before the rest of the clause: "Ann Lee, director. Staff: Bo Chan" does not make Chan a director.
+func (a *alignment) checkNearestActor(clause, subject set) {
+	actors, rest := subject&a.where(isActor)&a.whole.mentions()&^a.where(isNumbered), clause&^subject&a.where(isContent)&a.whole.mentions()
+	if actors == 0 || rest == 0 {
+		return
+	}
+	e, home := a.evidence, a.homeOf(rest)
+	f := &e.Facts[home]
+	if a.facts[home].mentions()&actors != 0 {
+		return
+	}
+	at := f.From
+	for at < f.To && a.tokens[at].mentions()&rest == 0 {
+		at++
+	}
+	start := e.Facts[min(home, e.Records[f.Record].From)].From
+	for at--; at >= max(start, f.From-reach); at-- {
+		switch w := &e.Tokens[at]; {
+		case a.tokens[at].mentions()&actors != 0:
+			return
+		case a.tokens[at].mentions() != 0 || at > 0 && a.tokens[at-1].mentions()&actors != 0:
+		case w.Name && actors&a.names != 0 && len(w.Key) > 2 && !isNumbered(w) && a.records[f.Record].whole.mentions()&actors == 0,
+			w.Name && actors&a.names != 0 && at > 0 && e.Tokens[at-1].Name && governor(e.Tokens, at) != "at" && governor(e.Tokens, at) != "with",
+			w.Is(vocab.Party) && w.Material() && actors&a.names == 0 && w.Concept.Class == vocab.Key:
+			a.doubt(nearerActor, a.terms[actors.first()].Text, w.Text)
+			return
+		}
+	}
+}
+
+func isNumbered(t *lex.Token) bool { return t.Name && t.Key[0] <= '9' }
+
+// checkTitle keeps Mr Sato and Mrs Sato apart.
+func (a *alignment) checkTitle(t int) {
+	w := a.terms[t]
+	if w.at == 0 || a.claim.Tokens[w.at-1].Key != "mr" {
+		return
+	}
+	claimed, other := a.claim.Tokens[w.at-1].Text, ""
+	for at := 1; at < len(a.tokens); at++ {
+		if title := &a.evidence.Tokens[at-1]; title.Key == "mr" && a.tokens[at].affirms.has(t) {
+			if isMister(title.Text) == isMister(claimed) || strings.HasPrefix(title.Text, "D") || strings.HasPrefix(claimed, "D") || at > 2 && a.evidence.Tokens[at-2].Key == "and" {
+				return
+			}
+			other = title.Text
+		}
+	}
+	if other != "" {
+		a.doubt(otherName, claimed+" "+w.Text, other+" "+w.Text)
+	}
+}
+
+func isMister(title string) bool { return strings.EqualFold(strings.TrimSuffix(title, "."), "mr") }

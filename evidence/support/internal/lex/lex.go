@@ -273,4 +273,12 @@ func markNames(tokens []Token) {
 		}
 		t.Name = i > 0 || len(tokens) > 1 && (tokens[1].Capital || strings.EqualFold(tokens[1].Text, "s") || tokens[1].Is(vocab.Auxiliary))
 	}
+	// A first name may be an everyday word: "awarded to Mark Pell".
+	lower := func(i int) bool { return i >= 0 && i < len(tokens) && tokens[i].Kind == Word && !tokens[i].Capital }
+	for i := 0; i+1 < len(tokens); i++ {
+		t := &tokens[i]
+		if t.Capital && t.Concept.Class == vocab.Light && t.Concept.Traits == 0 && tokens[i+1].Name && tokens[i+1].Key[0] > '9' && (lower(i-1) || i == 0 && lower(2)) {
+			t.Name, t.Concept = true, vocab.Unlisted
+		}
+	}
 }

@@ -33,8 +33,8 @@ type sample struct {
 }
 
 func main() {
-	lendingRate := flag.Float64("lending", 0.05, "false acceptance to allow in lending text")
-	otherRate := flag.Float64("other", 0.095, "false acceptance to allow in other text")
+	lendingRate := flag.Float64("lending", 0.08, "false acceptance to allow in lending text")
+	otherRate := flag.Float64("other", 0.075, "false acceptance to allow in other text")
 	flag.Parse()
 	lending, other := sample{unsupported: map[int]int{}}, sample{unsupported: map[int]int{}}
 	for file, path := range flag.Args() {
