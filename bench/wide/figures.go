@@ -8,7 +8,7 @@ import (
 
 // show prints a figure that has no target.
 func show(work, format string, args ...any) {
-	fmt.Printf("%-46s %s\n", work, fmt.Sprintf(format, args...))
+	fmt.Printf("%-50s %s\n", work, fmt.Sprintf(format, args...))
 }
 
 // atMost prints a figure beside its ceiling, and then how it came about.

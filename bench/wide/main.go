@@ -39,7 +39,7 @@ func main() {
 	}
 	fmt.Printf("On %d cores that the clients share; medians of %d runs\n", runtime.NumCPU(), *rounds)
 	testing.Main(regexp.MatchString, []testing.InternalTest{
-		part("verify", verifyOneApproval), part("loan", wholeLoan), part("postgres", appendsOnPostgres), part("scale", largeLog),
+		part("verify", verifyOneApproval), part("receipts", fromTheStore), part("loan", wholeLoan), part("postgres", appendsOnPostgres), part("scale", largeLog),
 		part("inputs", largeInputs), part("gateway", throughGateway), part("waiting", waitingAgents), part("neighbours", neighbours),
 	}, nil, nil)
 }
