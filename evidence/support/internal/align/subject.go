@@ -178,6 +178,9 @@ func (s *Subject) elsewhen(a *alignment, g *figure, figures []figure) bool {
 		if h.Kind != lex.Date || h.at > 0 && a.evidence.Tokens[h.at-1].Key == "start" && a.evidence.Tokens[h.at-1].Text != h.Text {
 			return false // "since 2019" is about now
 		}
+		if dates == 0 && h.fact == a.evidence.Records[0].Heading {
+			return false // a claim that names no time must agree with a document of any date
+		}
 		transaction := a.evidence.Tabular && h.fact == a.evidence.Records[0].From && h.fact != g.fact && g.own.affirms&s.needed == 0
 		return dates != 0 || h.Figure.Day.Month == 0 || h.Start == reading.None || transaction
 	})
