@@ -42,8 +42,11 @@ func start(t *testing.T) (cfg oidc.Config, redirectURL string) {
 
 // choose returns the status and the query that picking a persona leads to.
 func choose(authURL, persona string) (int, url.Values) {
-	response := must(http.PostForm(authURL, url.Values{"persona": {persona}}))
-	_ = response.Body.Close()
+	response, err := http.PostForm(authURL, url.Values{"persona": {persona}})
+	if err != nil {
+		panic(err)
+	}
+	defer response.Body.Close()
 	return response.StatusCode, response.Request.URL.Query()
 }
 
