@@ -53,13 +53,9 @@ func serve(ctx context.Context, dir string, size uint, age time.Duration, provab
 	if err != nil {
 		return err
 	}
-	// The reply has the checkpoint and no proof, which spares the peer that work.
-	await := func(_ context.Context, future tessera.IndexFuture) (tessera.Index, []byte, error) {
-		index, err := future()
-		return index, nil, err
-	}
+	var awaiter *tessera.PublicationAwaiter
 	if provable {
-		await = tessera.NewPublicationAwaiter(ctx, reader.ReadCheckpoint, pollPeriod).Await
+		awaiter = tessera.NewPublicationAwaiter(ctx, reader.ReadCheckpoint, pollPeriod)
 	}
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
@@ -72,7 +68,13 @@ func serve(ctx context.Context, dir string, size uint, age time.Duration, provab
 			http.Error(w, err.Error(), http.StatusBadRequest)
 			return
 		}
-		index, checkpoint, err := await(r.Context(), appender.Add(r.Context(), tessera.NewEntry(entry)))
+		future := appender.Add(r.Context(), tessera.NewEntry(entry))
+		index, err := future()
+		// The reply has the checkpoint and no proof, which spares the peer that work.
+		var checkpoint []byte
+		if provable {
+			index, checkpoint, err = awaiter.Await(r.Context(), future)
+		}
 		if err != nil {
 			http.Error(w, err.Error(), http.StatusInternalServerError)
 			return
