@@ -6,10 +6,13 @@ import (
 	"os"
 
 	"countersign/internal/verifycmd"
+	"countersign/internal/version"
 )
 
 func main() {
-	if verifycmd.New("countersign-verify", os.Exit).Execute() != nil {
+	cmd := verifycmd.New("countersign-verify", os.Exit)
+	cmd.Version = version.Line()
+	if cmd.Execute() != nil {
 		os.Exit(2)
 	}
 }
