@@ -29,7 +29,7 @@ type Service struct {
 
 	t       testing.TB
 	ahead   atomic.Int64
-	root    func() *signer.Signer
+	root    func() (*signer.Signer, error)
 	signers []*signer.Signer
 }
 
@@ -52,8 +52,9 @@ func Start(t testing.TB, policy string, configure ...func(*app.Config)) *Service
 	s.Admin = s.client(s.Setup.AdminToken)
 	s.Agent, s.Source = s.Key("agent", "agent"), s.Key("los", "source")
 	s.Auditor, s.Evaluator = s.Key("auditor", "auditor"), s.Key("evaluator", "evaluator")
-	s.root = sync.OnceValue(func() *signer.Signer {
-		return s.keep(Must(signer.Invited(t.Context(), s.Engine, s.Setup.Invitation, "Root"))(t))
+	s.root = sync.OnceValues(func() (*signer.Signer, error) {
+		root, err := signer.Invited(t.Context(), s.Engine, s.Setup.Invitation, "Root")
+		return s.keep(root), err
 	})
 	return s
 }
@@ -71,7 +72,7 @@ func (s *Service) Key(name string, roles ...string) *countersign.Client {
 }
 
 // Root returns the first administrator, who accepts the invitation on first use.
-func (s *Service) Root() *signer.Signer { return s.root() }
+func (s *Service) Root() *signer.Signer { return Must(s.root())(s.t) }
 
 // Person returns someone new, with roles from the provider and an active passkey.
 func (s *Service) Person(name string, roles ...string) *signer.Signer {

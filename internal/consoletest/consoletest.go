@@ -9,7 +9,6 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"path"
-	"sync"
 	"testing"
 
 	"countersign/auth"
@@ -33,7 +32,7 @@ type Service struct {
 	Origin string
 
 	t       testing.TB
-	browser func() *browsertest.Browser
+	browser *browsertest.Browser // started on first use, which skips the test if there is none
 }
 
 // Start is apptest.Start with a provider that knows People.
@@ -51,7 +50,7 @@ func Start(t testing.TB, policy string, configure ...func(*app.Config)) *Service
 		}
 	}
 	s := &Service{t: t, Service: apptest.Start(t, policy, append(configure, func(c *app.Config) { c.OIDC = client })...)}
-	s.Origin, s.browser = s.Config.PublicURL, sync.OnceValue(func() *browsertest.Browser { return browsertest.Start(t) })
+	s.Origin = s.Config.PublicURL
 	routes.Handle("/idp/", apptest.Must(provider.New(client.Issuer, client.ClientID, client.ClientSecret, s.Origin+auth.CallbackPath, personas))(t))
 	return s
 }
@@ -60,7 +59,10 @@ func Start(t testing.TB, policy string, configure ...func(*app.Config)) *Service
 // active passkey on its virtual authenticator.
 func (s *Service) Browse(name string) *browsertest.Session {
 	s.t.Helper()
-	session := s.browser().Session(s.t)
+	if s.browser == nil {
+		s.browser = browsertest.Start(s.t)
+	}
+	session := s.browser.Session(s.t)
 	session.Go(s.Origin + "/auth/begin?return=/passkeys")
 	session.Click(`button[value="` + name + `"]`)
 	session.Fill("[name=label]", "Laptop")
