@@ -6,7 +6,6 @@ import (
 	"errors"
 	"mime"
 	"net/http"
-	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,6 +19,7 @@ import (
 	"countersign/engine"
 	"countersign/engine/api"
 	"countersign/evidence/history"
+	"countersign/server"
 )
 
 // A visit is one request, with who made it.
@@ -65,14 +65,7 @@ func (v *visit) parseForm() error {
 }
 
 // path returns a part of the address that the route's pattern names.
-func (v *visit) path(name string) string {
-	value := v.r.PathValue(name)
-	// The router matches the escaped path whenever that has an unusual escape.
-	if plain, err := url.PathUnescape(value); err == nil && v.r.URL.RawPath != "" {
-		return plain
-	}
-	return value
-}
+func (v *visit) path(name string) string { return server.PathValue(v.r, name) }
 
 // field returns a field of the form or query, trimmed, with plain line ends.
 func (v *visit) field(name string) string {

@@ -106,9 +106,6 @@ func NewDraft(stream StreamID, actor Actor, content Content) *Draft {
 // Encoded returns the content's CBOR.
 func (d *Draft) Encoded() []byte { return d.encoded }
 
-// Size is the length of the encoded content.
-func (d *Draft) Size() int { return len(d.encoded) }
-
 // Seal places the draft at a log index, after the head of its stream (the zero
 // Head if the stream is new).
 func (d *Draft) Seal(index int64, at Time, after Head, relies []Head) *Record {

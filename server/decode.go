@@ -41,7 +41,7 @@ func (o *operation) decodeParams(r *http.Request, request any) error {
 		var values []string
 		switch p.In {
 		case api.InPath:
-			values = []string{pathValue(r, p.Name)}
+			values = []string{PathValue(r, p.Name)}
 		case api.InHeader:
 			values = r.Header.Values(p.Name)
 		case api.InQuery:
@@ -65,8 +65,9 @@ func (o *operation) decodeParams(r *http.Request, request any) error {
 	return nil
 }
 
-// pathValue undoes the escaping that chi leaves in when a path has an escaped slash.
-func pathValue(r *http.Request, name string) string {
+// PathValue returns a part of the path that the route's pattern names. It undoes
+// the escaping that chi leaves in when a path has an escaped slash.
+func PathValue(r *http.Request, name string) string {
 	value := chi.URLParam(r, name)
 	if plain, err := url.PathUnescape(value); err == nil && r.URL.RawPath != "" {
 		return plain
