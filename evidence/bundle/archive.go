@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"path"
+	"path/filepath"
 	"strings"
 )
 
@@ -38,6 +39,11 @@ const (
 	SampleName   = "sample.json"
 )
 
+// IsListName reports whether a file is one of those.
+func IsListName(name string) bool {
+	return filepath.Base(name) == RegisterName || filepath.Base(name) == SampleName
+}
+
 // An Archive is bundles that travel together: a zip file, a folder, or one alone.
 type Archive struct {
 	Name             string
@@ -52,10 +58,18 @@ func (a *Archive) Add(m Member) {
 	case IsBundleName(name):
 		a.Members = append(a.Members, m)
 	case name == RegisterName:
-		a.Register = &m
+		a.Register = alone(a.Register, m)
 	case name == SampleName:
-		a.Sample = &m
+		a.Sample = alone(a.Sample, m)
 	}
+}
+
+// alone keeps a second list from hiding the first, and so the loss of what that one lists.
+func alone(earlier *Member, m Member) *Member {
+	if earlier != nil {
+		m = unreadable(m.Name, fmt.Errorf("there is more than one %s: give each archive a folder, and verify those", m.Base()))
+	}
+	return &m
 }
 
 // Unpack lists the bundles in a file, which is a bundle or a zip archive of them.
@@ -69,7 +83,7 @@ func Unpack(name string, file *io.SectionReader) *Archive {
 	}
 	archive, err := zip.NewReader(file, file.Size())
 	if err != nil && !errors.Is(err, zip.ErrInsecurePath) { // no name is used as a path
-		a.Members = unreadable(name, fmt.Errorf("the archive is damaged or cut short: %w", err))
+		a.Members = []Member{unreadable(name, fmt.Errorf("the archive is damaged or cut short: %w", err))}
 		return a
 	}
 	a.Packed = true
@@ -77,13 +91,13 @@ func Unpack(name string, file *io.SectionReader) *Archive {
 		a.Add(Member{name + "/" + f.Name, func() (*io.SectionReader, error) { return openMember(file, f) }})
 	}
 	if len(a.Members) == 0 {
-		a.Members = unreadable(name, errors.New("the archive holds no "+Extension+" file"))
+		a.Members = []Member{unreadable(name, errors.New("the archive holds no "+Extension+" file"))}
 	}
 	return a
 }
 
-func unreadable(name string, err error) []Member {
-	return []Member{{Name: name, Open: func() (*io.SectionReader, error) { return nil, err }}}
+func unreadable(name string, err error) Member {
+	return Member{Name: name, Open: func() (*io.SectionReader, error) { return nil, err }}
 }
 
 func openMember(archive *io.SectionReader, f *zip.File) (*io.SectionReader, error) {

@@ -3,7 +3,6 @@ package bundle
 import (
 	"errors"
 	"path/filepath"
-	"slices"
 	"strings"
 )
 
@@ -17,30 +16,31 @@ type Group struct {
 var ErrOnlyLists = errors.New("that only lists bundles: choose the " + Extension + " files too")
 
 // Groups sorts the files that a person chose. A register or a draw makes one archive with the bundles of its
-// folder. Neither counts as a bundle, and nor does a register that was saved under another name.
+// folder, even if none is left. Neither counts as a bundle, and nor does a register that was saved under
+// another name.
 func Groups(names []string) (groups []Group, err error) {
-	isList := func(name string) bool {
-		return filepath.Base(name) == RegisterName || filepath.Base(name) == SampleName
-	}
-	listed, archives := map[string][]int{}, map[string]int{}
-	for i, name := range names {
-		if folder := filepath.Dir(name); isList(name) {
-			listed[folder] = append(listed[folder], i)
+	listed := map[string]bool{}
+	for _, name := range names {
+		if IsListName(name) {
+			listed[filepath.Dir(name)] = true
 		}
 	}
+	archives, hasBundle := map[string]int{}, false
 	for i, name := range names {
-		folder := filepath.Dir(name)
+		folder, isList := filepath.Dir(name), IsListName(name)
 		switch at, begun := archives[folder]; {
-		case isList(name), strings.EqualFold(filepath.Ext(name), ".csv"):
-		case listed[folder] == nil || !IsBundleName(name):
+		case !isList && strings.EqualFold(filepath.Ext(name), ".csv"):
+			continue
+		case !isList && (!listed[folder] || !IsBundleName(name)):
 			groups = append(groups, Group{Files: []int{i}})
 		case begun:
 			groups[at].Files = append(groups[at].Files, i)
 		default:
-			archives[folder], groups = len(groups), append(groups, Group{slices.Concat(listed[folder], []int{i}), true})
+			archives[folder], groups = len(groups), append(groups, Group{[]int{i}, true})
 		}
+		hasBundle = hasBundle || !isList
 	}
-	if groups == nil {
+	if !hasBundle {
 		return nil, ErrOnlyLists
 	}
 	return groups, nil

@@ -39,6 +39,28 @@ func TestASampleIsHeldToItsDrawAndRegister(t *testing.T) {
 		}
 		return files
 	}
+	save := func(files fstest.MapFS) (packed, folder string) {
+		var data bytes.Buffer
+		archive := zip.NewWriter(&data)
+		Check(t, archive.AddFS(files))
+		Check(t, archive.Close())
+		packed, folder = filepath.Join(t.TempDir(), "sample.zip"), t.TempDir()
+		Check(t, os.WriteFile(packed, data.Bytes(), 0o600))
+		Check(t, os.CopyFS(folder, files))
+		return packed, folder
+	}
+	expect := func(want string, chosen ...string) {
+		var out bytes.Buffer
+		code, page := -1, filepath.Join(t.TempDir(), "report.html")
+		cmd := verifycmd.New("verify", func(exit int) { code = exit })
+		cmd.SetOut(&out)
+		cmd.SetArgs(append([]string{"--key", s.Setup.LogKey, "--report", page}, chosen...))
+		Check(t, cmd.Execute())
+		if (code == 0) != strings.HasPrefix(want, "exactly") || code > 1 ||
+			!strings.Contains(out.String(), want) || !bytes.Contains(Must(os.ReadFile(page))(t), []byte(want)) {
+			t.Errorf("%s exits %d with\n%s\nwant %q", chosen, code, &out, want)
+		}
+	}
 	whole, other := sample("one"), sample("two")
 	names := slices.Sorted(maps.Keys(whole)) // the two bundles come first
 	unlist := func(files fstest.MapFS) {
@@ -60,30 +82,29 @@ func TestASampleIsHeldToItsDrawAndRegister(t *testing.T) {
 			files["sample.json"] = &fstest.MapFile{Data: edited}
 		},
 	} {
-		files, dir := maps.Clone(whole), t.TempDir()
+		files := maps.Clone(whole)
 		edit(files)
-		var packed bytes.Buffer
-		archive := zip.NewWriter(&packed)
-		Check(t, archive.AddFS(files))
-		Check(t, archive.Close())
-		paths := []string{filepath.Join(dir, "sample.zip"), filepath.Join(dir, "unpacked")}
-		Check(t, os.WriteFile(paths[0], packed.Bytes(), 0o600))
-		Check(t, os.CopyFS(paths[1], files))
-		choices := [][]string{paths[:1]}
+		packed, folder := save(files)
+		expect(want, packed)
 		if !strings.HasPrefix(want, "sample.json") { // any folder may hold some of a sample's bundles
-			choices = append(choices, paths[1:], Must(filepath.Glob(filepath.Join(paths[1], "*")))(t))
+			expect(want, folder)
+			expect(want, Must(filepath.Glob(filepath.Join(folder, "*")))(t)...)
 		}
-		for _, chosen := range choices {
-			var out bytes.Buffer
-			code, page := -1, filepath.Join(dir, "report.html")
-			cmd := verifycmd.New("verify", func(exit int) { code = exit })
-			cmd.SetOut(&out)
-			cmd.SetArgs(append([]string{"--key", s.Setup.LogKey, "--report", page}, chosen...))
-			Check(t, cmd.Execute())
-			if (code == 0) != strings.HasPrefix(want, "exactly") || code > 1 ||
-				!strings.Contains(out.String(), want) || !bytes.Contains(Must(os.ReadFile(page))(t), []byte(want)) {
-				t.Errorf("%s exits %d with\n%s\nwant %q", chosen, code, &out, want)
-			}
+	}
+
+	// The bundles of one folder are all gone, and those of another are sound.
+	for _, left := range [][]string{{"register.csv"}, {"sample.json"}, {"register.csv", "sample.json"}} {
+		files := fstest.MapFS{}
+		for _, name := range left {
+			files["emptied/"+name] = other[name]
 		}
+		for name, file := range whole {
+			files["whole/"+name] = file
+		}
+		packed, folder := save(files)
+		for _, pattern := range []string{"", "*", "*/*"} {
+			expect("is missing", Must(filepath.Glob(filepath.Join(folder, pattern)))(t)...)
+		}
+		expect("more than one "+left[0], packed)
 	}
 }

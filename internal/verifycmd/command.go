@@ -8,7 +8,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"countersign/evidence/bundle"
 	"countersign/evidence/visible"
 	"countersign/verify"
 )
@@ -74,7 +73,7 @@ func checkUsage(cmd *cobra.Command, paths []string) error {
 		}
 	}
 	// `--report *.csb` takes the first bundle for the report's name.
-	if path := cmd.Flag("report").Value.String(); bundle.IsBundleName(path) || isArchiveName(path) {
+	if path := cmd.Flag("report").Value.String(); holdsBundles(path) {
 		return fmt.Errorf("--report would overwrite %s: name an .html file", path)
 	}
 	return nil

@@ -13,8 +13,7 @@ import (
 	"countersign/evidence/bundle"
 )
 
-// findFiles replaces each folder with the bundles, archives and registers under it.
-// The folder of an unpacked sample is one archive.
+// findFiles replaces each folder with the bundles, archives, registers and draws under it.
 func findFiles(paths []string) (files []string, err error) {
 	for _, path := range paths {
 		info, err := os.Stat(path)
@@ -30,15 +29,7 @@ func findFiles(paths []string) (files []string, err error) {
 		before := len(files)
 		// The separator makes the walk follow a folder that is a symbolic link.
 		err = filepath.WalkDir(path+string(filepath.Separator), func(found string, entry fs.DirEntry, err error) error {
-			switch {
-			case err != nil:
-			case entry.IsDir() && holdsSample(found):
-				files = append(files, filepath.Clean(found))
-			case entry.IsDir():
-			case isArchiveName(entry.Name()):
-				files = append(files, found)
-			case holdsSample(filepath.Dir(found)):
-			case bundle.IsBundleName(entry.Name()), entry.Name() == bundle.RegisterName:
+			if err == nil && !entry.IsDir() && (holdsBundles(entry.Name()) || bundle.IsListName(entry.Name())) {
 				files = append(files, found)
 			}
 			return err
@@ -53,13 +44,9 @@ func findFiles(paths []string) (files []string, err error) {
 	return files, nil
 }
 
-func isArchiveName(name string) bool {
-	return strings.EqualFold(filepath.Ext(name), ".zip") && !strings.HasPrefix(name, "._")
-}
-
-func holdsSample(folder string) bool {
-	_, err := os.Stat(filepath.Join(folder, bundle.SampleName))
-	return err == nil
+// holdsBundles reports whether a file's name is that of a bundle or a zip archive.
+func holdsBundles(name string) bool {
+	return bundle.IsBundleName(name) || strings.EqualFold(filepath.Ext(name), ".zip") && !strings.HasPrefix(name, "._")
 }
 
 // openArchive returns the bundles in a group of paths, and a file to close after them.
@@ -77,18 +64,10 @@ func openArchive(paths []string, group bundle.Group) (*bundle.Archive, io.Closer
 		return a, file, nil
 	}
 	info, err := file.Stat()
-	if err == nil && !info.IsDir() {
-		return bundle.Unpack(path, io.NewSectionReader(file, 0, info.Size())), file, nil
-	}
-	entries, err := os.ReadDir(path)
 	if err != nil {
 		return nil, nil, errors.Join(err, file.Close())
 	}
-	a := &bundle.Archive{Name: path}
-	for _, entry := range entries {
-		a.Add(onDisk(filepath.Join(path, entry.Name())))
-	}
-	return a, file, nil
+	return bundle.Unpack(path, io.NewSectionReader(file, 0, info.Size())), file, nil
 }
 
 func onDisk(path string) bundle.Member {
