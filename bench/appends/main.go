@@ -8,6 +8,7 @@ import (
 	"log"
 	"os"
 	"runtime"
+	"slices"
 	"text/tabwriter"
 	"time"
 
@@ -20,6 +21,7 @@ var (
 	scratch     = flag.String("dir", ".", "where the logs go; it must be on a real disk")
 	duration    = flag.Duration("duration", 3*time.Second, "of each run")
 	rounds      = flag.Int("rounds", 5, "runs of each side, whose medians are compared")
+	only        = flag.String("only", "", "the one row to measure, such as ratio_64_unproven")
 )
 
 // A contest is one row of the table.
@@ -40,6 +42,10 @@ func main() {
 		{name: "ratio_64", clients: 64, provable: true, target: 15},
 		{name: "ratio_512", clients: 512, provable: true, target: 2},
 		{name: "ratio_64_unproven", clients: 64, target: 2},
+	}
+	contests = slices.DeleteFunc(contests, func(c *contest) bool { return *only != "" && c.name != *only })
+	if len(contests) == 0 {
+		log.Fatalf("no row is named %s", *only)
 	}
 	if err := run(contests); err != nil {
 		log.Fatal(err)
