@@ -32,8 +32,9 @@ var sqliteDialect = dialect{
 	// A failed statement aborts our transaction anyway. Telling SQLite so avoids the statement
 	// journal, a copy of each changed page kept to undo that one statement.
 	bind: func(query string) string { return strings.Replace(query, "INSERT INTO", "INSERT OR ROLLBACK INTO", 1) },
-	// A batch's pages must fit, or they are written twice.
-	tuneWriter: "PRAGMA cache_size = -16384; PRAGMA wal_autocheckpoint = 4096;",
+	// A batch's pages must fit in the cache, or they are written twice. An insert of several rows with their
+	// own rowids keeps a statement journal regardless, which would otherwise become a new temporary file each time.
+	tuneWriter: "PRAGMA cache_size = -16384; PRAGMA wal_autocheckpoint = 4096; PRAGMA temp_store = MEMORY;",
 	// Queries are short, and watching a context costs a goroutine for each.
 	bound: func(context.Context) (context.Context, context.CancelFunc) {
 		return context.Background(), func() {}
