@@ -52,7 +52,7 @@ func (e *Core) Write(ctx context.Context, c Caller, roles []string, command ledg
 	proof, err := done.Proof()
 	last := done.Last()
 	result.Written = api.Written{
-		Log:      &api.Log{Index: last.Index, Entry: last.RawHeader, Proof: string(proof)},
+		Log:      &api.Log{Index: last.Index, Entry: last.RawHeader, Proof: proof},
 		Replayed: done.Replayed, Unchanged: done.Unchanged,
 	}
 	return result, err

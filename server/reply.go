@@ -5,8 +5,8 @@ import (
 	"log/slog"
 	"mime"
 	"net/http"
-	"slices"
 	"strconv"
+	"sync"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -28,7 +28,12 @@ func WriteJSON(w http.ResponseWriter, status int, reply any) {
 
 func writeAs(w http.ResponseWriter, status int, contentType string, reply any) {
 	setHeaders(w, contentType)
-	out := &replyWriter{w: w, status: status}
+	out := replyWriters.Get().(*replyWriter)
+	out.w, out.status = w, status
+	defer func() {
+		*out = replyWriter{buffered: out.buffered[:0]}
+		replyWriters.Put(out)
+	}()
 	// A problem may quote bytes of a path that are not UTF-8.
 	if err := json.MarshalWrite(out, reply, jsontext.AllowInvalidUTF8(true)); err != nil && !out.streaming {
 		panic(err)
@@ -49,15 +54,17 @@ type replyWriter struct {
 	streaming bool
 }
 
+var replyWriters = sync.Pool{New: func() any { return new(replyWriter) }}
+
 func (r *replyWriter) Write(data []byte) (int, error) {
 	if !r.streaming && len(r.buffered)+len(data) <= maxBuffered {
-		r.buffered = append(slices.Grow(r.buffered, len(data)+1), data...)
+		r.buffered = append(r.buffered, data...)
 		return len(data), nil
 	}
 	if !r.streaming {
 		r.w.WriteHeader(r.status)
 		_, _ = r.w.Write(r.buffered) // the next write reports a failure
-		r.streaming, r.buffered = true, nil
+		r.streaming, r.buffered = true, r.buffered[:0]
 	}
 	return r.w.Write(data)
 }

@@ -162,7 +162,7 @@ func (svc *Service) GetSample(ctx context.Context, c engine.Caller, r *api.ByID)
 	}
 	reply.Drawn, reply.Members = streamTexts(s.Sample.Content.Drawn), streamTexts(s.Sample.Content.MemberIDs())
 	proof, err := svc.core.Ledger.Prove(ctx, record)
-	reply.Record, reply.Log = record.RawBody, &api.Log{Index: record.Index, Entry: record.RawHeader, Proof: string(proof)}
+	reply.Record, reply.Log = record.RawBody, &api.Log{Index: record.Index, Entry: record.RawHeader, Proof: proof}
 	return reply, err
 }
 

@@ -38,10 +38,11 @@ type invalidRecord struct {
 	error
 }
 
-func newBatch(ctx context.Context, l *Ledger, tx *store.Tx) *batch {
+func newBatch(ctx context.Context, l *Ledger, tx *store.Tx, jobs int) *batch {
 	b := &batch{
 		ctx: ctx, ledger: l, tx: tx, time: l.Now(), size: l.edge.size, edge: l.edge,
-		hashes: hashSet{}, changes: map[evidence.StreamID]*change{}, scopes: map[evidence.Digest]bool{},
+		hashes: make(hashSet, len(l.edge.hashes)+2*jobs), leaves: make([]store.Leaf, 0, jobs),
+		changes: make(map[evidence.StreamID]*change, jobs), scopes: map[evidence.Digest]bool{},
 	}
 	maps.Copy(b.hashes, l.edge.hashes)
 	return b

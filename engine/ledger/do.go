@@ -8,7 +8,6 @@ import (
 	"runtime/debug"
 	"time"
 
-	"github.com/transparency-dev/formats/proof"
 	"golang.org/x/mod/sumdb/tlog"
 
 	"countersign/engine/fair"
@@ -39,17 +38,6 @@ type Commit struct {
 
 // Last returns the last record.
 func (c *Commit) Last() *evidence.Record { return c.Records[len(c.Records)-1] }
-
-// Proof returns an inclusion proof of the last record, in the format of c2sp.org/tlog-proof.
-func (c *Commit) Proof() ([]byte, error) {
-	index := c.Last().Index
-	path, err := tlog.ProveRecord(c.size, index, c.hashes)
-	p := proof.TLogProof{Index: uint64(index), Checkpoint: c.Checkpoint, Hashes: make([][32]byte, len(path))}
-	for i, hash := range path {
-		p.Hashes[i] = hash
-	}
-	return p.Marshal(), err
-}
 
 // Errors of Do.
 var (

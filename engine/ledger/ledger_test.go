@@ -21,7 +21,10 @@ func checkProof(t *testing.T, c *ledger.Commit, key string) {
 	text, err := c.Proof()
 	var p proof.TLogProof
 	if err == nil {
-		err = p.Unmarshal(text)
+		err = p.Unmarshal([]byte(text))
+	}
+	if want := string(p.Marshal()); text != want {
+		t.Errorf("the proof is spelled\n%s\nand by the formats library\n%s", text, want)
 	}
 	tree, signErr := evidence.OpenCheckpoint(p.Checkpoint, key)
 	var path tlog.RecordProof

@@ -45,6 +45,9 @@ const provisional = math.MaxInt64 / 2
 // Stream returns the state of a stream, including this Tx's own records. Their log indexes and
 // header digests are provisional, and must not be copied into a record.
 func (tx *Tx) Stream(id evidence.StreamID) *history.Stream {
+	if len(tx.appends) == 0 {
+		return tx.View.Stream(id)
+	}
 	own := tx.own[id]
 	if own == nil {
 		own = &ownState{Stream: tx.View.Stream(id)}

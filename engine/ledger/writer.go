@@ -101,7 +101,7 @@ func (l *Ledger) transact(ctx context.Context, jobs []*job) error {
 		if alone := jobs[0]; alone.tx == nil {
 			alone.tx, alone.err = l.attempt(fair.Unmetered(alone.ctx), alone.command)
 		}
-		b = newBatch(ctx, l, tx)
+		b = newBatch(ctx, l, tx, len(jobs))
 		return b.write(jobs)
 	})
 	if err == nil && b.size > l.edge.size {

@@ -99,8 +99,9 @@ func withheldProblem(status int, field string) *api.Problem {
 
 // findRun returns a run that the caller may see, with its case.
 func findRun(w history.World, c engine.Caller, id string) (*history.Case, *history.Run, error) {
-	if theCase := w.Stream(input.ID(id).Stream()).Case; theCase != nil {
-		if run := theCase.Run(input.ID(id)); run != nil && c.SeesRun(w, run) {
+	parsed := input.ID(id)
+	if theCase := w.Stream(parsed.Stream()).Case; theCase != nil {
+		if run := theCase.Run(parsed); run != nil && c.SeesRun(w, run) {
 			return theCase, run, nil
 		}
 	}
