@@ -4,6 +4,7 @@ package faults
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"flag"
 	"fmt"
@@ -16,6 +17,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
@@ -31,13 +33,17 @@ var (
 	excessP99  = flag.Duration("excess.p99", 0, "also hold the well-behaved client to this p99; for a quiet machine")
 )
 
-const memoryLimit = 1 << 30
+const (
+	memoryLimit = 1 << 30
+	enoughWaits = 500 // for a p99 that is more than the slowest one
+)
 
 // An excess is one client that asks for too much. Its site's keys are the greedy ones.
 type excess struct {
 	*site
 	server *server
-	// meanwhile does some work while a well-behaved client with a key of its own is timed.
+	// meanwhile does some work while a well-behaved client with a key of its own is timed. It repeats
+	// the work until that client has made enoughWaits writes.
 	meanwhile func(work func())
 }
 
@@ -87,10 +93,13 @@ func (x *excess) timeModestClient() func(work func()) {
 	}
 	Check(t, payslip(0))
 	return func(work func()) {
+		var enough atomic.Bool
 		done := make(chan struct{})
 		go func() {
 			defer close(done)
-			work()
+			for again := true; again; again = !enough.Load() {
+				work()
+			}
 		}()
 		var waits []time.Duration
 		for finished := false; !finished; {
@@ -105,6 +114,7 @@ func (x *excess) timeModestClient() func(work func()) {
 			if waits = append(waits, time.Since(began)); err != nil {
 				t.Errorf("the well-behaved client got %v", err)
 			}
+			enough.Store(len(waits) >= enoughWaits)
 			select {
 			case <-done:
 				finished = true
@@ -113,7 +123,8 @@ func (x *excess) timeModestClient() func(work func()) {
 		}
 		slices.Sort(waits)
 		p99 := waits[len(waits)*99/100]
-		t.Logf("the well-behaved client: %d writes, median %s, p99 %s", len(waits), waits[len(waits)/2], p99)
+		t.Logf("the well-behaved client: %d writes, median %s, p99 %s, slowest %s",
+			len(waits), waits[len(waits)/2], p99, waits[len(waits)-1])
 		if *excessP99 > 0 && p99 > *excessP99 {
 			t.Errorf("its p99 is over %s", *excessP99)
 		}
@@ -260,8 +271,8 @@ func proposeWhileAddingNotes(x *excess) {
 
 func uploadManyPDFs(x *excess) {
 	x.meanwhile(func() {
-		x.atOnce(40, func(i int) error {
-			return Err(x.source.PutSource(x.t.Context(), pdfSource("greedy", fmt.Sprint("statement-", i), 50)))
+		x.atOnce(40, func(int) error {
+			return Err(x.source.PutSource(x.t.Context(), pdfSource("greedy", "statement-"+rand.Text(), 50)))
 		})
 	})
 }
@@ -299,9 +310,9 @@ func proposeOften(x *excess) {
 func uploadLargeFiles(x *excess) {
 	large := textSource("", api.MaxDocument)
 	x.meanwhile(func() {
-		x.atOnce(20, func(i int) error {
+		x.atOnce(20, func(int) error {
 			file := large
-			file.ID = fmt.Sprint("large-", i)
+			file.ID = "large-" + rand.Text()
 			return Err(x.source.PutSource(x.t.Context(), file))
 		})
 	})
