@@ -26,6 +26,10 @@ const (
 	wasmPageSize = 64 << 10
 )
 
+// wazyVersion keeps apart the machine code of each release. In a test's program
+// wazy cannot tell its own, and would crash on the code that another had cached.
+const wazyVersion = "v0.9.1"
+
 // slots bounds the instances that run at once. Jobs are short and take their
 // turns in order, so a large file does not hold up a small one.
 var slots = make(chan struct{}, min(max(runtime.GOMAXPROCS(0), 2), 4))
@@ -36,9 +40,11 @@ var slots = make(chan struct{}, min(max(runtime.GOMAXPROCS(0), 2), 4))
 var pool = sync.OnceValues(func() (pdfium.Pool, error) {
 	config := wazy.NewRuntimeConfig().
 		WithCoreFeatures(api.CoreFeaturesV2 | api.CoreFeatureExceptionHandling).
-		WithMemoryLimitPages(memoryLimit / wasmPageSize)
+		WithMemoryLimitPages(memoryLimit / wasmPageSize).
+		WithTiering(false) // it saves little of the first start, and would compile again while files are read
 	if dir, err := os.UserCacheDir(); err == nil {
-		if cache, err := wazy.NewCompilationCacheWithDir(filepath.Join(dir, "countersign", "pdfium")); err == nil {
+		dir = filepath.Join(dir, "countersign", "pdfium", wazyVersion)
+		if cache, err := wazy.NewCompilationCacheWithDir(dir); err == nil {
 			if cached, err := start(config.WithCompilationCache(cache)); err == nil {
 				return cached, nil
 			}
