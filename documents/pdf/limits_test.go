@@ -43,7 +43,7 @@ func endlessPDF() []byte {
 func TestEndlessPDFIsStopped(t *testing.T) {
 	for range cap(slots) + 1 { // so that a leaked slot would block
 		hasty := &file{data: endlessPDF(), limit: 20 * time.Millisecond}
-		wantRefusal(t, hasty.readPages(t.Context(), 0, 1, new(int)).err, build.CodeTooLarge, "took more than")
+		wantRefusal(t, hasty.readBatch(t.Context(), 0, make(chan int, 1)).err, build.CodeTooLarge, "took more than")
 	}
 	ctx, cancel := context.WithTimeout(t.Context(), 20*time.Millisecond)
 	defer cancel()

@@ -17,8 +17,8 @@ const (
 	maxPageChars = 200_000
 	maxWords     = 1_500_000
 
-	// A file is read in batches of pages, several at a time.
-	leastBatch, mostBatches = 12, 16
+	// A file is read in even batches of pages, several at a time. Each loads the fonts again, so they are not small.
+	usualBatch, mostBatches = 16, 16
 
 	split  = "Split it into smaller files."
 	resend = "Export it again, and send it unchanged with curl --data-binary @file (-d drops bytes)."
@@ -61,15 +61,17 @@ func (f *file) eachPage(ctx context.Context, use func(int, layout.Page) error) e
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 
-	var count int
-	queue := []chan batch{make(chan batch, 1)}
-	queue[0] <- f.readPages(ctx, 0, leastBatch, &count)
-	size := max(leastBatch, count/mostBatches)
-	for index, next := 0, leastBatch; len(queue) > 0; queue = queue[1:] {
-		for ; next < count && len(queue) <= cap(slots); next += size {
-			from, done := next, make(chan batch, 1)
-			queue = append(queue, done)
-			running.Go(func() { done <- f.readPages(ctx, from, size, new(int)) })
+	var queue []chan batch
+	start := func(number int, opened chan<- int) {
+		done := make(chan batch, 1)
+		queue = append(queue, done)
+		running.Go(func() { done <- f.readBatch(ctx, number, opened) })
+	}
+	opened := make(chan int, 1)
+	start(0, opened)
+	for index, next, batches := 0, 1, <-opened; len(queue) > 0; queue = queue[1:] {
+		for ; next < batches && len(queue) <= cap(slots); next++ {
+			start(next, make(chan int, 1))
 		}
 		read := <-queue[0]
 		if read.err != nil {
@@ -85,11 +87,13 @@ func (f *file) eachPage(ctx context.Context, use func(int, layout.Page) error) e
 	return nil
 }
 
-// readPages reads up to size pages, and reports how many the file has.
-func (f *file) readPages(ctx context.Context, from, size int, count *int) (read batch) {
+// readBatch reads one batch. As soon as the file is open it sends how many there are, so that the others can start.
+func (f *file) readBatch(ctx context.Context, number int, opened chan<- int) (read batch) {
+	defer close(opened)
 	read.err = f.run(ctx, func(r *reader) error {
-		*count = r.pages
-		for index := from; index < min(from+size, r.pages); index++ {
+		batches := min((r.pages+usualBatch-1)/usualBatch, mostBatches)
+		opened <- batches
+		for index := number * r.pages / batches; index < (number+1)*r.pages/batches; index++ {
 			p, err := r.read(index)
 			if err != nil {
 				return err

@@ -200,7 +200,7 @@ func TestPlacesMatchThePicture(t *testing.T) {
 }
 
 func TestBatchesKeepThePagesInOrder(t *testing.T) {
-	const pages = 6 * leastBatch
+	const pages = 6*usualBatch + 5
 	kids, want := "", ""
 	for i := range pages {
 		if i%7 == 0 {
