@@ -22,7 +22,6 @@ import (
 
 const (
 	timeLimit    = 60 * time.Second
-	memoryLimit  = 256 << 20
 	wasmPageSize = 64 << 10
 )
 
@@ -54,8 +53,9 @@ var pool = sync.OnceValues(func() (pdfium.Pool, error) {
 })
 
 func start(config wazy.RuntimeConfig) (pdfium.Pool, error) {
+	ctx := api.WithMemoryAllocator(context.Background(), api.MemoryAllocatorFunc(newHeap))
 	return webassembly.Init(webassembly.Config{
-		Context:       api.WithCompilationWorkers(context.Background(), cap(slots)),
+		Context:       api.WithCompilationWorkers(ctx, cap(slots)),
 		MaxTotal:      -1, // slots is the bound
 		FSConfig:      wazy.NewFSConfig(),
 		Stdout:        io.Discard,
