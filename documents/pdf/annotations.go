@@ -172,25 +172,21 @@ func (p *page) appearances(index int) ([]word, error) {
 	}
 	flat := p.load(index)
 	defer flat.close()
-	last := flat.count("FPDFPage_CountObjects", flat.handle) - 1
-	object := func(i int) handle { return flat.get("FPDFPage_GetObject", flat.handle, handle(i)) }
-	if last < 0 || flat.get("FPDFPageObj_GetType", object(last)) != formObject {
+	objects := slices.Collect(flat.objects())
+	last := len(objects) - 1
+	if last < 0 || flat.get("FPDFPageObj_GetType", objects[last]) != formObject {
 		return nil, nil
 	}
-	for i := range last {
-		flat.get("FPDFPageObj_SetIsActive", object(i), 0)
-	}
+	restore := flat.switchOff(objects[:last])
 	flat.drawn = p.drawn
-	flat.walk(object(last), scope{matrix: flat.frame, clip: flat.bounds()})
+	flat.walk(objects[last], scope{matrix: flat.frame, clip: flat.bounds()})
 	for _, r := range flat.runs {
 		r.form = 0 // an appearance is not a layer
 	}
 	if err := flat.readWords(); err != nil {
 		return nil, err
 	}
-	for i := range last {
-		flat.get("FPDFPageObj_SetIsActive", object(i), 1)
-	}
+	restore()
 	flat.findHidden()
 	return flat.words, nil
 }

@@ -2,6 +2,7 @@ package pdf
 
 import (
 	"image"
+	"maps"
 	"math"
 	"slices"
 	"unicode/utf8"
@@ -111,20 +112,15 @@ func (p *page) look(suspects map[*word]string) (parts []word) {
 			objects[p.get("FPDFText_GetTextObject", p.chars, handle(i))] = true
 		}
 	}
-	show := func(active handle) {
-		for object := range objects {
-			p.get("FPDFPageObj_SetIsActive", object, active)
-		}
-	}
 	scale := p.probeScale()
 	region := pixels(words[0].Rect, scale)
 	for _, w := range words {
 		region = region.Union(pixels(w.Rect, scale))
 	}
+	defer p.switchOff(slices.DeleteFunc(p.clearOf(words), func(o handle) bool { return objects[o] }))()
 	with := p.draw(region, scale)
-	show(0)
+	defer p.switchOff(slices.Collect(maps.Keys(objects)))()
 	without := p.draw(region, scale)
-	show(1)
 	shows := func(r rect) bool { return differ(with, without, pixels(r, scale)) }
 	for _, w := range words {
 		if why := suspects[w]; !shows(w.Rect) {
@@ -134,6 +130,48 @@ func (p *page) look(suspects map[*word]string) (parts []word) {
 		}
 	}
 	return parts
+}
+
+// switchOff keeps objects from being drawn or read, until restore is called.
+func (p *page) switchOff(objects []handle) (restore func()) {
+	set := func(active handle) {
+		for _, object := range objects {
+			p.get("FPDFPageObj_SetIsActive", object, active)
+		}
+	}
+	set(0)
+	return func() { set(1) }
+}
+
+// clearOf returns the objects that lie among some words and touch none, and so need not be drawn to check them.
+// PDFium itself skips those that lie further out, by the same bounds.
+func (p *page) clearOf(words []*word) (objects []handle) {
+	margin := 4 / p.probeScale() // pixels that ink may stray past an object's bounds
+	index, all := &bands[rect]{height: p.height}, words[0].Rect
+	for _, w := range words {
+		index.add(w.Rect, w.Rect)
+		all = all.Union(w.Rect)
+	}
+	var visit func(object handle, m matrix)
+	visit = func(object handle, m matrix) {
+		bounds := p.boundsOf(object, m)
+		touches := func(r rect) bool { return gap(r, bounds) < margin }
+		switch {
+		case !touches(all):
+		case p.get("FPDFPageObj_GetType", object) == formObject:
+			m = p.matrixOf(object).then(m)
+			for part := range p.partsOf(object) {
+				visit(part, m)
+			}
+		case !slices.ContainsFunc(index.rows[index.row(bounds.Top-margin):index.row(bounds.Bottom+margin)+1],
+			func(row []rect) bool { return len(row) > maxNeighbours || slices.ContainsFunc(row, touches) }):
+			objects = append(objects, object)
+		}
+	}
+	for object := range p.objects() {
+		visit(object, p.frame)
+	}
+	return objects
 }
 
 // divide parts a word where some of its glyphs show and others do not.

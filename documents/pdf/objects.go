@@ -2,6 +2,7 @@ package pdf
 
 import (
 	"bytes"
+	"iter"
 	"math"
 	"strings"
 )
@@ -84,16 +85,24 @@ type scope struct {
 	form     handle
 }
 
+// objects yields what the page draws, in order.
+func (p *page) objects() iter.Seq[handle] {
+	return p.list("FPDFPage_CountObjects", "FPDFPage_GetObject", p.handle)
+}
+
+// partsOf yields what a form XObject draws.
+func (p *page) partsOf(form handle) iter.Seq[handle] {
+	return p.list("FPDFFormObj_CountObjects", "FPDFFormObj_GetObject", form)
+}
+
 func (p *page) walkPage() {
-	for i := range p.count("FPDFPage_CountObjects", p.handle) {
-		p.walk(p.get("FPDFPage_GetObject", p.handle, handle(i)), scope{matrix: p.frame, clip: p.bounds()})
+	for object := range p.objects() {
+		p.walk(object, scope{matrix: p.frame, clip: p.bounds()})
 	}
 }
 
 func (p *page) walk(object handle, in scope) {
-	if p.drawn++; p.drawn%1024 == 0 {
-		p.must(p.ctx.Err())
-	}
+	p.drawn++
 	kind := p.get("FPDFPageObj_GetType", object)
 	in.clip = p.clipOf(object, in)
 	in.optional = in.optional || p.inLayer(object)
@@ -119,8 +128,8 @@ func (p *page) walk(object handle, in scope) {
 		}
 	case formObject:
 		in.matrix, in.form = p.matrixOf(object).then(in.matrix), object
-		for i := range p.count("FPDFFormObj_CountObjects", object) {
-			p.walk(p.get("FPDFFormObj_GetObject", object, handle(i)), in)
+		for part := range p.partsOf(object) {
+			p.walk(part, in)
 		}
 	}
 }

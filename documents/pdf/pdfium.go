@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"iter"
 	"math"
 	"reflect"
 	"runtime/debug"
@@ -73,10 +74,25 @@ func (l *library) get(name string, args ...handle) handle {
 }
 
 // do calls a function whose time depends on the file.
-func (l *library) do(name string, args ...handle) handle { return l.invoke(l.ctx, name, args) }
+func (l *library) do(name string, args ...handle) handle {
+	l.must(l.ctx.Err())
+	return l.invoke(l.ctx, name, args)
+}
 
 // count is get for a function that returns a signed integer.
 func (l *library) count(name string, args ...handle) int { return int(int32(l.get(name, args...))) }
+
+// list yields the items of something, given the functions that count them and that get one.
+func (l *library) list(count, get string, of handle) iter.Seq[handle] {
+	return func(yield func(handle) bool) {
+		for i := range l.count(count, of) {
+			l.must(l.ctx.Err())
+			if !yield(l.get(get, of, handle(i))) {
+				return
+			}
+		}
+	}
+}
 
 func (l *library) invoke(ctx context.Context, name string, args []handle) handle {
 	f := l.functions[name]
@@ -85,7 +101,6 @@ func (l *library) invoke(ctx context.Context, name string, args []handle) handle
 		l.functions[name] = f
 	}
 	copy(l.stack[:], args)
-	l.must(ctx.Err())
 	l.must(f.CallWithStack(ctx, l.stack[:]))
 	return handle(uint32(l.stack[0]))
 }

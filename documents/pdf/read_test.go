@@ -119,6 +119,17 @@ func TestLayerThatIsOff(t *testing.T) {
 	}
 }
 
+// Only what touches a doubtful word is drawn to check it, wherever a form XObject has put that.
+func TestDoubtfulWordsFarApart(t *testing.T) {
+	const resources = "/Resources<<" + helvetica + "/XObject<</X 6 0 R>>>>"
+	content := show(20, 350, "Pay") + show(150, 200, "Net") + "q 2 0 0 2 10 20 cm /X Do Q 1 g " + show(300, 50, "Tax")
+	boxes := stream("/Subtype/Form/BBox[0 0 400 400]/Matrix[.5 0 0 .5 0 0]", "1 g 0 320 50 30 re f 0 g 280 20 60 30 re f")
+	data := buildPDF(1, stream("", content), resources, "null", boxes)
+	if got, want := summary(t, data), "Net\nTax «Pay»"; got != want {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestAnnotations(t *testing.T) {
 	const text, look = "/Subtype/Widget/FT/Tx/T(a)/Rect[100 297 200 311]", "/AP<</N 6 0 R>>"
 	const box = "/Subtype/Widget/FT/Btn/T(a)/Rect[60 298 70 308]"
