@@ -130,6 +130,18 @@ func TestDoubtfulWordsFarApart(t *testing.T) {
 	}
 }
 
+func TestASpacePartsFiguresIfItTakesRoom(t *testing.T) {
+	// The font is not embedded, and the glyphs that stand in for it are wider than it says.
+	resources := "/Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Odd/FirstChar 32/LastChar 126/Widths[278" +
+		strings.Repeat(" 450", 94) + "]/FontDescriptor<</Flags 32/StemV 200>>>>>>>>"
+	for shown, want := range map[string]string{"(200 2nd)": "200 2nd", "(12 )278(500)": "12500", "(12)278( 500)": "12500"} {
+		content := show(20, 100, "Net") + "BT /F 10 Tf 20 300 Td [" + shown + "] TJ ET"
+		if got := summary(t, buildPDF(1, stream("", content), resources)); got != want+"\nNet" {
+			t.Errorf("%s: got %q", shown, got)
+		}
+	}
+}
+
 func TestAnnotations(t *testing.T) {
 	const text, look = "/Subtype/Widget/FT/Tx/T(a)/Rect[100 297 200 311]", "/AP<</N 6 0 R>>"
 	const box = "/Subtype/Widget/FT/Btn/T(a)/Rect[60 298 70 308]"

@@ -13,7 +13,8 @@ import (
 // Distances in sizes of the font.
 const (
 	ascent        = 0.8
-	touching      = 0.1  // between glyphs with no space between them
+	touching      = 0.1 // between glyphs with no space between them
+	widestDigit   = 0.7
 	letterSpacing = 0.45 // between glyphs that PDFium takes for one word
 
 	// On average, from glyph to glyph of a word that has no gaps and is drawn in order.
@@ -57,8 +58,7 @@ func (p *page) readWords() error {
 		}
 		// A line break is PDFium's own guess, which on some pages follows every glyph.
 		// And a space that takes no room does not part a figure.
-		inFigure := from > 0 && from+1 < count && isFigurePart(p.codes[from-1]) && isFigurePart(p.codes[from+1])
-		if p.codes[from] != '\r' && p.codes[from] != '\n' && !inFigure {
+		if p.codes[from] != '\r' && p.codes[from] != '\n' && !p.mayBeInFigure(from) {
 			reach = -1
 		}
 		from++
@@ -67,6 +67,16 @@ func (p *page) readWords() error {
 		p.spell(w)
 	}
 	return nil
+}
+
+// mayBeInFigure reports whether a space stands between digits that may touch. Their boxes alone do not tell,
+// because those of a font that is not embedded take in the ink of its stand-in, which may be wider.
+func (p *page) mayBeInFigure(space int) bool {
+	if space == 0 || space+1 == len(p.codes) || !isFigurePart(p.codes[space-1]) || !isFigurePart(p.codes[space+1]) {
+		return false
+	}
+	before, after := p.glyph(space-1), p.glyph(space+1)
+	return before.run == nil || before.run != after.run || after.Left-before.Left < widestDigit*before.run.size
 }
 
 func isFigurePart(r rune) bool { return r >= '0' && r <= '9' || r == '.' || r == ',' }
