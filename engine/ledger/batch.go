@@ -64,6 +64,9 @@ func (b *batch) write(jobs []*job) error {
 		if err := b.tx.Append(b.leaves); err != nil {
 			return err
 		}
+		if err := b.erase(); err != nil {
+			return err
+		}
 		if err := b.project(); err != nil {
 			return err
 		}
@@ -137,6 +140,9 @@ func (b *batch) confirm(j *job) error {
 
 func (b *batch) add(j *job) error {
 	j.commit = &Commit{hashes: b.hashes}
+	if j.tx.part != nil {
+		return b.tx.AddPart(*j.tx.part)
+	}
 	if j.once != nil {
 		b.scopes[j.once.Scope] = true
 	}
@@ -194,14 +200,23 @@ func (b *batch) seal(j *job, a appended) (*evidence.Record, error) {
 	return r, err
 }
 
-func (b *batch) project() error {
+func (b *batch) erase() error {
+	erased := false
 	for _, leaf := range b.leaves {
 		if _, erases := leaf.Content.(*evidence.Erasure); erases {
 			if err := b.tx.Erase(leaf.Stream, leaf.Position); err != nil {
 				return err
 			}
+			erased = true
 		}
 	}
+	if !erased {
+		return nil
+	}
+	return b.tx.DropLooseParts() // an upload that was cut short may be the applicant's, and no record says so
+}
+
+func (b *batch) project() error {
 	for _, c := range b.changes {
 		if err := b.tx.Project(c.before, c.after); err != nil {
 			return err

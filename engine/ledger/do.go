@@ -74,7 +74,9 @@ const (
 // Errors: after store.ErrUnavailable the records may or may not be durable. After any other error,
 // nothing was written.
 func (l *Ledger) Do(ctx context.Context, once *Idempotency, command Command) (*Commit, error) {
-	commit, err := l.retry(&execution{ctx: ctx, once: once, command: command})
+	e := &execution{ctx: ctx, once: once, command: command}
+	commit, err := l.retry(e)
+	l.dropLooseParts(e)
 	if once != nil && (err != nil || len(commit.Records) == 0) {
 		if replayed, replayErr := l.replay(ctx, once); replayed != nil || replayErr != nil {
 			return replayed, replayErr
@@ -92,6 +94,8 @@ type execution struct {
 	tries   int
 	streams []evidence.StreamID // that the last try appended to
 	took    time.Duration       // by the last try
+
+	looseParts bool // some try stored parts of documents, and none has committed the documents
 }
 
 func (l *Ledger) retry(e *execution) (*Commit, error) {
@@ -132,6 +136,9 @@ func (l *Ledger) try(e *execution) (*Commit, error) {
 		}
 		return &Commit{}, nil
 	}
+	if err := l.storeParts(e, tx); err != nil {
+		return nil, err
+	}
 	if e.tries < optimisticTries {
 		if err := l.turns.await(e.ctx, e.streams); err != nil {
 			return nil, err
@@ -142,7 +149,11 @@ func (l *Ledger) try(e *execution) (*Commit, error) {
 	if !tx.rotates() {
 		j.tx = tx
 	}
-	return l.submit(j)
+	commit, err := l.submit(j)
+	if err == nil && len(tx.documents) > 0 {
+		e.looseParts = false
+	}
+	return commit, err
 }
 
 func (l *Ledger) newTx(ctx context.Context) *Tx {

@@ -18,6 +18,7 @@ type Tx struct {
 	own        map[evidence.StreamID]*ownState
 	conditions []condition
 	documents  []store.Document
+	part       *store.Part // in place of all of the above: see storeParts
 	before     evidence.Time
 	existing   *int64
 }
@@ -132,6 +133,9 @@ func (tx *Tx) size() (size int) {
 	}
 	for _, d := range tx.documents {
 		size += len(d.Data)
+	}
+	if tx.part != nil {
+		size += len(tx.part.Data)
 	}
 	return size
 }

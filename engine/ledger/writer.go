@@ -32,7 +32,7 @@ const (
 
 // write is the writer's loop. It needs no batching timer: the next batch accumulates while one
 // waits for the disk. Large jobs alternate with batches of small ones, so a small write waits for
-// at most one large job.
+// at most one large job. A large document comes as many such jobs: see storeParts.
 func (l *Ledger) write(ctx context.Context) {
 	defer close(l.closed)
 	durable := context.WithoutCancel(ctx)

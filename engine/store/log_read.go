@@ -175,14 +175,3 @@ func (s *Store) streams(ctx context.Context, query string, args ...any) (streams
 	})
 	return streams, err
 }
-
-// Document returns a source's document, checked against its digest.
-func (s *Store) Document(
-	ctx context.Context, source evidence.StreamID, digest evidence.Digest,
-) (data []byte, err error) {
-	_, err = s.row(ctx, "SELECT data FROM documents WHERE stream = ? AND digest = ?", []any{source[:], digest[:]}, &data)
-	if err == nil && evidence.OfDocument.Sum(data) != digest {
-		err = fmt.Errorf("document %s of stream %s is missing or was altered", digest, source)
-	}
-	return data, err
-}

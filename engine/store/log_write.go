@@ -27,21 +27,12 @@ func (tx *Tx) Append(leaves []Leaf) error {
 	return tx.insert(insertRecords, values)
 }
 
-// A Document is the original or the text of a version of a source.
-type Document struct {
-	Source evidence.StreamID
-	Digest evidence.Digest
-	Data   []byte
-}
-
-// AddDocument stores a document, unless its source already has it.
-func (tx *Tx) AddDocument(d Document) error {
-	return tx.exec("INSERT INTO documents VALUES (?, ?, ?) ON CONFLICT DO NOTHING", d.Source, d.Digest, present(d.Data))
-}
-
 // Erase removes a stream's documents, and its bodies before a position.
 func (tx *Tx) Erase(stream evidence.StreamID, before int64) error {
 	if err := tx.exec("UPDATE records SET body = NULL WHERE stream = ? AND position < ?", stream, before); err != nil {
+		return err
+	}
+	if err := tx.exec("DELETE FROM document_parts WHERE stream = ?", stream); err != nil {
 		return err
 	}
 	return tx.exec("DELETE FROM documents WHERE stream = ?", stream)

@@ -39,7 +39,9 @@ func (s *Store) scrubOnce(ctx context.Context, erasure int64, scrub func(context
 }
 
 // erasableTables lists the tables from which an erasure removes something.
-func erasableTables() []string { return append(projectionTables(), "records", "documents") }
+func erasableTables() []string {
+	return append(projectionTables(), "records", "documents", "document_parts")
+}
 
 // KeepsOwnLog reports whether the database has a write-ahead log that Scrub cannot reach.
 func (s *Store) KeepsOwnLog() bool { return s.dialect == &postgresDialect }

@@ -1,0 +1,136 @@
+package ledger_test
+
+import (
+	"bytes"
+	"crypto/rand"
+	"errors"
+	"strings"
+	"testing"
+
+	"countersign/engine/ledger"
+	"countersign/engine/ledger/ledgertest"
+	"countersign/engine/store"
+	"countersign/engine/store/storetest"
+	"countersign/evidence"
+	"countersign/evidence/history"
+)
+
+func randomDocument(size int) store.Document {
+	data := make([]byte, size)
+	rand.Read(data)
+	return store.Document{Source: evidence.NewStreamID(), Digest: evidence.OfDocument.Sum(data), Data: data}
+}
+
+func upload(tx *ledger.Tx, d store.Document) {
+	tx.Append(d.Source, ledgertest.Host, &evidence.Version{Original: d.Digest, Text: d.Digest})
+	tx.AddDocument(d)
+}
+
+func storedParts(t *testing.T, l *ledgertest.Log) int64 {
+	return storetest.Exec(t, l.Location, "UPDATE document_parts SET number = number")
+}
+
+func checkDocument(t *testing.T, l *ledgertest.Log, d store.Document) {
+	t.Helper()
+	if data, err := l.Store.Document(t.Context(), d.Source, d.Digest); err != nil || !bytes.Equal(data, d.Data) {
+		t.Errorf("a document of %d bytes came back with %d: %v", len(d.Data), len(data), err)
+	}
+}
+
+func TestADocumentInPartsIsReadWholeAndStoredOnce(t *testing.T) {
+	for size, parts := range map[int]int64{store.PartBytes: 0, store.PartBytes + 1: 1, 3 * store.PartBytes: 2} {
+		l, d := ledgertest.New(t), randomDocument(size)
+		for range 2 {
+			l.Must(func(tx *ledger.Tx) { upload(tx, d) })
+			checkDocument(t, l.Replica(), d)
+		}
+		if got := storedParts(t, l); got != parts {
+			t.Errorf("%d bytes are in %d parts", size, got)
+		}
+	}
+}
+
+func TestADocumentThatAnEarlierVersionStoredWholeGetsNoParts(t *testing.T) {
+	l, d := ledgertest.New(t), randomDocument(store.PartBytes+1)
+	storetest.Exec(t, l.Location, "INSERT INTO documents VALUES ($1, $2, $3)", d.Source[:], d.Digest[:], d.Data)
+	l.Must(func(tx *ledger.Tx) { upload(tx, d) })
+	checkDocument(t, l, d)
+}
+
+func TestAChangedPartIsNoticed(t *testing.T) {
+	for _, edit := range []string{
+		"DELETE FROM document_parts WHERE number = 2",
+		"UPDATE document_parts SET number = 3 WHERE number = 1",
+		"INSERT INTO document_parts SELECT stream, digest, 3, digest FROM documents",
+		"DELETE FROM documents",
+	} {
+		l, d := ledgertest.New(t), randomDocument(2*store.PartBytes+1)
+		l.Must(func(tx *ledger.Tx) { upload(tx, d) })
+		storetest.Exec(t, l.Location, edit)
+		if _, err := l.Store.Document(t.Context(), d.Source, d.Digest); err == nil || !strings.Contains(err.Error(), "altered") {
+			t.Errorf("%s: got %v", edit, err)
+		}
+	}
+}
+
+// interrupted uploads a document whose first commit is refused, and calls between once its parts are stored.
+func interrupted(t *testing.T, l *ledgertest.Log, d store.Document, between func() error) error {
+	first := true
+	_, err := l.Do(t.Context(), nil, func(tx *ledger.Tx) error {
+		if upload(tx, d); !first {
+			return between()
+		}
+		first = false
+		tx.Require(d.Source, func(*history.Stream) bool { return false })
+		return nil
+	})
+	return err
+}
+
+func TestPartsGoAheadAndAreDroppedIfTheCommandFails(t *testing.T) {
+	l, errRefused := ledgertest.New(t), errors.New("refused")
+	err := interrupted(t, l, randomDocument(3*store.PartBytes), func() error {
+		if got := storedParts(t, l); got != 2 {
+			t.Errorf("%d parts went ahead of the commit", got)
+		}
+		return errRefused
+	})
+	if left := storedParts(t, l); !errors.Is(err, errRefused) || left != 0 {
+		t.Errorf("got %v, and %d parts are left", err, left)
+	}
+}
+
+func TestAStartOrAnErasureDropsLoosePartsAndHarmsNoUpload(t *testing.T) {
+	l := ledgertest.New(t)
+	loan := l.AddLoan("erased", 0)
+	for kept, drop := range []func(){func() { l.Replica() }, func() { l.Erase(loan) }} {
+		d := randomDocument(store.PartBytes + 1)
+		err := interrupted(t, l, d, func() error {
+			if drop(); storedParts(t, l) != int64(kept) {
+				t.Error("a loose part is left, or a document has lost its own")
+			}
+			return nil
+		})
+		if checkDocument(t, l, d); err != nil {
+			t.Error(err)
+		}
+	}
+}
+
+func TestNoPartOutlivesItsErasureOrArrivesAfterIt(t *testing.T) {
+	l := ledgertest.New(t)
+	d := randomDocument(store.PartBytes + 1)
+	l.Must(func(tx *ledger.Tx) { upload(tx, d) })
+	_, err := l.Do(t.Context(), nil, func(tx *ledger.Tx) error {
+		if tx.Stream(d.Source).Erasure == nil {
+			upload(tx, d)
+			l.Append(d.Source, &evidence.Erasure{})
+		} else if got := storedParts(t, l); got != 0 {
+			t.Errorf("%d parts are stored", got)
+		}
+		return nil
+	})
+	if err != nil {
+		t.Error(err)
+	}
+}
