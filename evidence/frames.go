@@ -1,14 +1,8 @@
 package evidence
 
-import (
-	"errors"
+import "countersign/evidence/internal/cursor"
 
-	"countersign/evidence/internal/cursor"
-)
-
-// The decoders here accept exactly what Decode does, several times faster.
-
-var errFrame = errors.New("it is not the deterministic CBOR of its members")
+// The decoders here accept exactly what Decode does. Every record passes them, so they use no reflection.
 
 // ParseHeader decodes a header alone.
 func ParseHeader(raw []byte) (h Header, err error) {
@@ -25,7 +19,7 @@ func (h *Header) decode(raw []byte) error {
 	c.Fill(h.Previous[:])
 	c.Fill(h.Body[:])
 	if c.Broken || len(c.Rest) > 0 {
-		return errFrame
+		return errNotDeterministic
 	}
 	return nil
 }
@@ -41,7 +35,7 @@ func (b *body) decode(raw []byte) error {
 	c.Fill(b.Actor.Stream[:])
 	heads := c.Expect(cursor.Array)
 	if heads > uint64(len(c.Rest)/smallestHead) {
-		return errFrame
+		return errNotDeterministic
 	}
 	b.Relies = make([]Head, heads)
 	for i := range b.Relies {
@@ -51,7 +45,7 @@ func (b *body) decode(raw []byte) error {
 		c.Fill(b.Relies[i].Digest[:])
 	}
 	if b.Content = c.Rest; c.Broken {
-		return errFrame
+		return errNotDeterministic
 	}
 	return nil
 }

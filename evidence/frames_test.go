@@ -8,12 +8,12 @@ import (
 
 func agree(t *testing.T, raw []byte) { //nolint:thelper // it is a fuzz target too
 	var fast, general Header
-	if a, b := fast.decode(raw), Decode(raw, &general); (a == nil) != (b == nil) || a == nil && fast != general {
+	if a, b := fast.decode(raw), decodeByDefinition(raw, &general); (a == nil) != (b == nil) || a == nil && fast != general {
 		t.Errorf("header %x: %v, and Decode: %v", raw, a, b)
 	}
 	var fastBody, generalBody body
 	a := fastBody.decode(raw) == nil && Decode(fastBody.Content, new(Hold)) == nil
-	b := Decode(raw, &generalBody) == nil && Decode(generalBody.Content, new(Hold)) == nil
+	b := decodeByDefinition(raw, &generalBody) == nil && decodeByDefinition(generalBody.Content, new(Hold)) == nil
 	if a != b || a && !reflect.DeepEqual(fastBody, generalBody) {
 		t.Errorf("body %x: accepted: %t, and by Decode: %t", raw, a, b)
 	}

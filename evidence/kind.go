@@ -106,7 +106,7 @@ func (k Kind) parse(raw []byte, format int) (Content, error) {
 		return nil, fmt.Errorf("format %d has no kind %q", format, k)
 	}
 	content := k.Empty()
-	if err := decodeContent(raw, content); err != nil {
+	if err := Decode(raw, content); err != nil {
 		return nil, fmt.Errorf("unreadable %s: %w", k, err)
 	}
 	if find := t.later[format]; find != nil {

@@ -4,7 +4,7 @@ package evidence
 // content in the same place gives the same record.
 func Redraft(rawBody []byte, stream StreamID, actor Actor, content Content) (*Draft, error) {
 	var b body
-	if err := Decode(rawBody, &b); err != nil {
+	if err := b.decode(rawBody); err != nil {
 		return nil, err
 	}
 	d := NewDraft(stream, actor, content)

@@ -1,6 +1,5 @@
-// Package cursor decodes the fixed CBOR frames around records. They are on every hot path, so it
-// uses no reflection and copies nothing. It accepts only deterministic encoding (RFC 8949, section
-// 4.2).
+// Package cursor decodes CBOR item by item, for a caller that knows what must come next. It accepts
+// only deterministic encoding (RFC 8949, section 4.2).
 package cursor
 
 import (
@@ -8,7 +7,7 @@ import (
 	"unicode/utf8"
 )
 
-// The CBOR major types that frames use.
+// The CBOR major types that records use.
 const (
 	Unsigned   = 0
 	Negative   = 1
@@ -33,6 +32,15 @@ func (c *Cursor) Take(n uint64) (taken []byte) {
 		taken, c.Rest = c.Rest[:n:n], c.Rest[n:]
 	}
 	return taken
+}
+
+// Skip reads these bytes if they come next, and reports whether they did.
+func (c *Cursor) Skip(next string) bool {
+	found := !c.Broken && len(c.Rest) >= len(next) && string(c.Rest[:len(next)]) == next
+	if found {
+		c.Rest = c.Rest[len(next):]
+	}
+	return found
 }
 
 // Head reads a head in its shortest form.
@@ -70,6 +78,13 @@ func (c *Cursor) Int() int64 {
 		return ^int64(argument)
 	}
 	return int64(argument)
+}
+
+// Bool reads true or false.
+func (c *Cursor) Bool() bool {
+	isTrue := c.Skip("\xf5")
+	c.Require(isTrue || c.Skip("\xf4"))
+	return isTrue
 }
 
 // Bytes reads a byte string.
