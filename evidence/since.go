@@ -25,11 +25,11 @@ func laterMembers(t reflect.Type, format int) memberFinder {
 				return find(v.Elem())
 			}
 		}
-	case reflect.Slice, reflect.Array, reflect.Map:
+	case reflect.Slice, reflect.Array: // Decode admits no map
 		if find := laterMembers(t.Elem(), format); find != nil {
 			return func(v reflect.Value) string {
-				for _, element := range v.Seq2() {
-					if name := find(element); name != "" {
+				for i := range v.Len() {
+					if name := find(v.Index(i)); name != "" {
 						return name
 					}
 				}

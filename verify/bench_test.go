@@ -10,6 +10,7 @@ import (
 	"github.com/go-webauthn/webauthn/protocol/webauthncose"
 	"golang.org/x/mod/sumdb/tlog"
 
+	"countersign/approvals/policy"
 	"countersign/evidence"
 	"countersign/evidence/bundle"
 	"countersign/verify"
@@ -83,9 +84,28 @@ func whole(b *testing.B, v vectors.Vector) func() {
 	}
 }
 
-func BenchmarkOneApproval(b *testing.B) {
-	v := vectors.Named("small.csb")
-	for name, prepare := range map[string]func(*testing.B, vectors.Vector) func(){"verify": whole, "bare": bare} {
+// BenchmarkOneApproval times one of many bundles under the same policy. A process compiles a policy
+// once, which "policy" times.
+func BenchmarkOneApproval(b *testing.B) { benchmark(b, "small.csb") }
+
+func BenchmarkMortgage(b *testing.B) { benchmark(b, "format-2-mortgage.csb") }
+
+func BenchmarkLongCase(b *testing.B) { benchmark(b, "loan.csb") }
+
+func compile(b *testing.B, v vectors.Vector) func() {
+	b.Helper()
+	text := check(v.Bytes(), verify.Trust{}).World.Stream(evidence.PolicyStream).Policy.Text()
+	return func() {
+		if _, err := policy.Parse(text); err != nil {
+			b.Fatal(err)
+		}
+	}
+}
+
+func benchmark(b *testing.B, vector string) {
+	b.Helper()
+	v := vectors.Named(vector)
+	for name, prepare := range map[string]func(*testing.B, vectors.Vector) func(){"verify": whole, "bare": bare, "policy": compile} {
 		b.Run(name, func(b *testing.B) {
 			b.ReportAllocs()
 			for run := prepare(b, v); b.Loop(); {

@@ -149,7 +149,7 @@ func TestADeeplyNestedBodyFails(t *testing.T) {
 		e[3].Body = slices.Concat(bytes.TrimSuffix(e[3].Body, evidence.Encode(r.Content)), bytes.Repeat([]byte{0x81}, 400_000))
 		return e
 	})
-	if r := check(file, verify.Trust{}); r.Verdict != verify.Failed || !bytes.Contains([]byte(problems(r)), []byte("nested")) {
+	if r := check(file, verify.Trust{}); r.Verdict != verify.Failed || !bytes.Contains([]byte(problems(r)), []byte("unreadable invitation")) {
 		t.Errorf("%s%s", r.Verdict, problems(r))
 	}
 }

@@ -16,6 +16,7 @@ import (
 	"golang.org/x/text/message"
 
 	"countersign/approvals/internal/condition"
+	"countersign/evidence/exactjson"
 )
 
 // An ArgsError says where and how arguments break their action's declaration.
@@ -27,7 +28,7 @@ type ArgsError struct {
 func (e *ArgsError) Error() string { return "args" + e.Pointer + ": " + e.Detail }
 
 func decodeArgs(argsJSON string) (map[string]any, error) {
-	decoded, err := condition.Decode(cmp.Or(argsJSON, "{}"))
+	decoded, err := exactjson.Decode(cmp.Or(argsJSON, "{}"))
 	args, isObject := decoded.(map[string]any)
 	if err != nil || !isObject {
 		return nil, &ArgsError{"", "the arguments must be a valid JSON object"}

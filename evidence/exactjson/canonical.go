@@ -8,6 +8,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -29,18 +30,39 @@ var ErrTooDeep = fmt.Errorf("JSON is nested more than %d deep", MaxDepth)
 // It refuses malformed JSON, duplicate names, invalid UTF-8, lone surrogates, nesting deeper
 // than MaxDepth, and a number whose E has more than 18 digits.
 func Canonical(v string) (string, error) {
-	dec := jsontext.NewDecoder(strings.NewReader(v))
-	out, err := appendValue(make([]byte, 0, len(v)), dec)
-	if errors.Is(err, io.EOF) {
-		return "", errors.New("there is no JSON value")
+	out, err := readWhole(v, func(dec *jsontext.Decoder) ([]byte, error) {
+		return appendValue(make([]byte, 0, len(v)), dec)
+	})
+	return string(out), err
+}
+
+// Setting a decoder up costs more than reading a small value.
+var decoders = sync.Pool{New: func() any { return new(jsontext.Decoder) }}
+
+// readWhole reads one value, which must be all of v.
+func readWhole[T any](v string, read func(*jsontext.Decoder) (T, error)) (none T, _ error) {
+	dec := decoders.Get().(*jsontext.Decoder)
+	defer decoders.Put(dec)
+	dec.Reset(strings.NewReader(v))
+	value, err := read(dec)
+	switch {
+	case errors.Is(err, io.EOF):
+		return none, errors.New("there is no JSON value")
+	case err != nil:
+		return none, err
+	case strings.TrimLeft(v[dec.InputOffset():], whiteSpace) != "":
+		return none, fmt.Errorf("text follows the JSON value, after byte %d", dec.InputOffset())
 	}
-	if err != nil {
-		return "", err
+	return value, nil
+}
+
+// beginValue reads a value's first token.
+func beginValue(dec *jsontext.Decoder) (jsontext.Token, error) {
+	token, err := dec.ReadToken()
+	if err == nil && dec.StackDepth() > MaxDepth {
+		err = ErrTooDeep
 	}
-	if strings.TrimLeft(v[dec.InputOffset():], whiteSpace) != "" {
-		return "", fmt.Errorf("text follows the JSON value, after byte %d", dec.InputOffset())
-	}
-	return string(out), nil
+	return token, err
 }
 
 // Equal reports whether a and b differ only in member order, white space, escapes or the
@@ -60,12 +82,9 @@ func Equal(a, b string) bool {
 const whiteSpace = " \t\r\n"
 
 func appendValue(out []byte, dec *jsontext.Decoder) ([]byte, error) {
-	token, err := dec.ReadToken()
+	token, err := beginValue(dec)
 	if err != nil {
 		return nil, err
-	}
-	if dec.StackDepth() > MaxDepth {
-		return nil, ErrTooDeep
 	}
 	switch token.Kind() {
 	case '{':

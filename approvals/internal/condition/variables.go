@@ -2,11 +2,9 @@ package condition
 
 import (
 	"encoding/json"
-	"strings"
 
 	"cel.dev/cel-go/common/types"
 	"cel.dev/cel-go/common/types/ref"
-	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"countersign/evidence/exactjson"
 )
@@ -26,21 +24,12 @@ func Bind(values map[string]any) Variables {
 	return Variables{bindings}
 }
 
-// Decode returns text as maps, slices and scalars, with each number a canonical json.Number.
-func Decode(text string) (any, error) {
-	canonical, err := exactjson.Canonical(text)
-	if err != nil {
-		return nil, err
-	}
-	return jsonschema.UnmarshalJSON(strings.NewReader(canonical))
-}
-
 // Value converts strings, JSON, and slices and maps of them to CEL. A part that cannot be
 // represented becomes an error value, so only a condition that reads that part fails.
 func Value(v any) ref.Val {
 	switch v := v.(type) {
 	case JSON:
-		decoded, err := Decode(string(v))
+		decoded, err := exactjson.Decode(string(v))
 		if err != nil {
 			return types.NewErr("a value is not valid JSON")
 		}

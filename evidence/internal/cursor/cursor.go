@@ -24,12 +24,17 @@ type Cursor struct {
 }
 
 // Require breaks the cursor unless a condition holds.
-func (c *Cursor) Require(holds bool) { c.Broken = c.Broken || !holds }
+func (c *Cursor) Require(holds bool) {
+	if !holds {
+		c.Broken = true
+	}
+}
 
 // Take reads n bytes.
 func (c *Cursor) Take(n uint64) (taken []byte) {
 	if c.Require(n <= uint64(len(c.Rest))); !c.Broken {
-		taken, c.Rest = c.Rest[:n:n], c.Rest[n:]
+		taken = c.Rest[:n:n]
+		c.Rest = c.Rest[n:]
 	}
 	return taken
 }
@@ -45,19 +50,24 @@ func (c *Cursor) Skip(next string) bool {
 
 // Head reads a head in its shortest form.
 func (c *Cursor) Head() (major byte, argument uint64) {
-	first := c.Take(1)
-	if c.Broken {
+	rest := c.Rest
+	if c.Require(len(rest) > 0); c.Broken {
 		return 0, 0
 	}
-	major, info := first[0]>>5, first[0]&0x1f
+	major, info := rest[0]>>5, rest[0]&0x1f
 	if info < 24 {
+		c.Rest = c.Rest[1:]
 		return major, uint64(info)
 	}
-	width := uint64(1) << (info - 24)
-	for _, b := range c.Take(width) {
+	width := 1 << (info - 24)
+	if c.Require(width <= 8 && width < len(rest)); c.Broken {
+		return major, 0
+	}
+	for _, b := range rest[1 : 1+width] {
 		argument = argument<<8 | uint64(b)
 	}
-	c.Require(width <= 8 && argument >= 24 && argument>>(4*width) != 0)
+	c.Rest = c.Rest[1+width:]
+	c.Require(argument >= 24 && argument>>(4*width) != 0)
 	return major, argument
 }
 
