@@ -3,13 +3,13 @@ package engine
 import (
 	"context"
 	"errors"
-	"runtime"
 
 	"countersign/engine/api"
 	"countersign/engine/fair"
 	"countersign/engine/ledger"
 	"countersign/evidence"
 	"countersign/evidence/bundle"
+	"countersign/models/cores"
 )
 
 // Limits on writes in flight, in all and for each caller. One caller can fill batches, but delays
@@ -20,8 +20,8 @@ const maxWrites, maxWritesOfCaller = 4096, 512
 type pools struct{ writer, readers *fair.Pool }
 
 func newPools() pools {
-	cores := int64(runtime.GOMAXPROCS(0))
-	return pools{writer: fair.NewPool(maxWrites, maxWritesOfCaller), readers: fair.NewPool(2*cores, cores)}
+	readers := int64(cores.Count)
+	return pools{writer: fair.NewPool(maxWrites, maxWritesOfCaller), readers: fair.NewPool(2*readers, readers)}
 }
 
 // Account returns the name under which the caller's use of shared resources is counted.

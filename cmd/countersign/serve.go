@@ -9,6 +9,7 @@ import (
 
 	"countersign/documents/pdf"
 	"countersign/internal/app"
+	"countersign/models/cores"
 )
 
 var servingSettings = []setting{
@@ -34,6 +35,7 @@ func serve(cmd *cobra.Command, _ []string, config *app.Config) error {
 	// load. It counts this ballast, which is never touched and so takes no RAM.
 	defer runtime.KeepAlive(make([]byte, 32<<20))
 	app.LimitMemory()
+	cores.AddSpareThreads()
 	go func() { _ = pdf.Warm() }() // a failure is reported with the first PDF
 	service, err := app.Start(cmd.Context(), config)
 	if err != nil {

@@ -2,11 +2,11 @@ package evaluate
 
 import (
 	"context"
-	"runtime"
 	"sync/atomic"
 	"time"
 
 	"countersign/engine/fair"
+	"countersign/models/cores"
 )
 
 const (
@@ -29,8 +29,8 @@ type turns struct {
 }
 
 func newTurns() *turns {
-	cores := min(runtime.GOMAXPROCS(0), maxCores)
-	return &turns{cores: cores, pool: fair.NewPool(int64(cores), int64(cores)), logSize: func() int64 { return 0 }}
+	used := min(cores.Count, maxCores)
+	return &turns{cores: used, pool: fair.NewPool(int64(used), int64(used)), logSize: func() int64 { return 0 }}
 }
 
 func (t *turns) take(ctx context.Context, key string, work func() error) error {
@@ -51,7 +51,7 @@ func (t *turns) take(ctx context.Context, key string, work func() error) error {
 		return err
 	}
 	// The turn lasts through the rest, but the caller need not.
-	busy := float64(t.cores/units) / float64(runtime.GOMAXPROCS(0))
+	busy := float64(t.cores/units) / float64(cores.Count)
 	time.AfterFunc(time.Duration(float64(worked)*(busy/loadedShare-1)), release)
 	return err
 }

@@ -9,11 +9,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"runtime"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
 
+	"countersign/models/cores"
 	"countersign/models/kernel"
 )
 
@@ -87,7 +87,7 @@ func load(file io.ReaderAt, project func(layer, kind int, d dense) projection) (
 	positionNorm.apply(positions, positions)
 
 	var group errgroup.Group
-	group.SetLimit(min(runtime.GOMAXPROCS(0), 4))
+	group.SetLimit(min(cores.Count, 4))
 	for i := range n.layers {
 		group.Go(func() error {
 			return n.layers[i].load(&reader{checkpoint: weights}, layerName(i), positions,
