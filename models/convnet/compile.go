@@ -177,6 +177,9 @@ func (c *compiler) convolution(head node) operation {
 				continue
 			}
 		}
+		if f.worthRounding() {
+			return f.rounded()
+		}
 		return f.operation()
 	}
 }

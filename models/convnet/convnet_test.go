@@ -61,7 +61,10 @@ func TestAgreesWithONNXRuntime(t *testing.T) {
 func TestTilesAgreeWithThePortablePath(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	values := make([]float32, 4096)
-	for range 200 {
+	can := hasAVX512
+	defer func() { hasAVX512 = can }()
+	for round := range 400 {
+		hasAVX512 = can && round%2 == 0
 		for i := range values {
 			values[i] = random.Float32()*4 - 2
 		}
@@ -70,8 +73,10 @@ func TestTilesAgreeWithThePortablePath(t *testing.T) {
 			tapStep: random.IntN(2) * 32, activation: []activation{identity, relu, {1.0 / 6, 0.5, 3, -1}}[random.IntN(3)],
 		}
 		var got, want [tilePixels * 20]float32
-		tile.compute(got[:], 20, values, values[2048:])
-		tile.computePortably(want[:], 20, values, values[2048:])
+		tile.compute(got[:], 20, values, values[2048:], tilePixels)
+		tile.computePortably(want[:], 20, values, values[2048:], tilePixels)
+		tile.apply(got[:tileChannels])
+		tile.applyPortably(want[:tileChannels])
 		for i := range got {
 			if math.Abs(float64(got[i]-want[i])) > 1e-3 {
 				t.Fatalf("%+v: output %d is %v, want %v", tile, i, got[i], want[i])

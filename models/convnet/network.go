@@ -8,6 +8,8 @@ package convnet
 import (
 	"context"
 	"slices"
+
+	"countersign/models/kernel"
 )
 
 // A Tensor holds H rows of W pixels of C channels.
@@ -57,7 +59,10 @@ func (n *Network) Run(ctx context.Context, w *Workspace, input Tensor) (Tensor, 
 }
 
 // A Workspace recycles the memory of tensors. Its zero value is ready.
-type Workspace struct{ free [][]float32 }
+type Workspace struct {
+	free    [][]float32
+	rounded kernel.Quantized
+}
 
 // New returns a tensor whose contents are arbitrary.
 func (w *Workspace) New(height, width, channels int) Tensor {

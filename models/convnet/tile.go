@@ -1,8 +1,8 @@
 package convnet
 
-// A tile's sums fill twelve of AVX2's sixteen registers.
+// A tile's sums fill twelve registers of AVX-512, or those of AVX2 twice.
 const (
-	tilePixels   = 6
+	tilePixels   = 12
 	tileChannels = 16
 )
 
@@ -15,6 +15,12 @@ var (
 	hardSwish = activation{slope: 1.0 / 6, offset: 0.5, scale: 1}
 )
 
+func (a *activation) applyPortably(values []float32) {
+	for i, x := range values {
+		values[i] = x*min(max(a.slope*x+a.offset, 0), 1)*a.scale + a.shift
+	}
+}
+
 // A tile describes the convolution of a few neighbouring pixels. Steps are counted in floats.
 type tile struct {
 	pixelStep, rowStep int
@@ -25,19 +31,19 @@ type tile struct {
 
 // store computes a tile, and keeps no more than the given pixels and channels of it.
 func (t *tile) store(out []float32, outStep int, in, panel []float32, pixels, channels int) {
-	if pixels >= tilePixels && channels >= tileChannels {
-		t.compute(out, outStep, in, panel)
+	if pixels = min(pixels, tilePixels); pixels == tilePixels && channels >= tileChannels {
+		t.compute(out, outStep, in, panel, pixels)
 		return
 	}
 	var whole [tilePixels * tileChannels]float32
-	t.compute(whole[:], tileChannels, in, panel)
-	for p := range min(pixels, tilePixels) {
+	t.compute(whole[:], tileChannels, in, panel, pixels)
+	for p := range pixels {
 		copy(out[p*outStep:], whole[p*tileChannels:][:min(channels, tileChannels)])
 	}
 }
 
-func (t *tile) computePortably(out []float32, outStep int, in, panel []float32) {
-	for p := range tilePixels {
+func (t *tile) computePortably(out []float32, outStep int, in, panel []float32, pixels int) {
+	for p := range pixels {
 		sums, weights := [tileChannels]float32(panel), panel[tileChannels:]
 		for row := range t.rows {
 			from := in[p*t.pixelStep+row*t.rowStep:]
@@ -55,8 +61,7 @@ func (t *tile) computePortably(out []float32, outStep int, in, panel []float32) 
 				weights = weights[tileChannels:]
 			}
 		}
-		for c, x := range sums {
-			out[p*outStep+c] = x*min(max(t.slope*x+t.offset, 0), 1)*t.scale + t.shift
-		}
+		t.applyPortably(sums[:])
+		copy(out[p*outStep:], sums[:])
 	}
 }

@@ -37,20 +37,43 @@
 	VMOVUPS hi, 32(DI); \
 	LEAQ    (DI)(BX*4), DI
 
-DATA one<>+0(SB)/4, $1.0
-GLOBL one<>(SB), RODATA|NOPTR, $4
+DATA ·one+0(SB)/4, $1.0
+GLOBL ·one(SB), RODATA|NOPTR, $4
+
+// LOAD_ACTIVATION prepares for ACTIVATE, from the activation at an offset from AX.
+#define LOAD_ACTIVATION(at) \
+	VBROADCASTSS (at+activation_offset)(AX), Y12; \
+	VBROADCASTSS (at+activation_scale)(AX), Y13; \
+	VBROADCASTSS (at+activation_shift)(AX), Y14; \
+	VMOVUPS      Y12, 0(SP); \
+	VMOVUPS      Y13, 32(SP); \
+	VMOVUPS      Y14, 64(SP); \
+	VBROADCASTSS (at+activation_slope)(AX), Y12; \
+	VXORPS       Y13, Y13, Y13; \
+	VBROADCASTSS ·one(SB), Y14
+
+// func activateAVX2(a *activation, x *float32, n int)
+TEXT ·activateAVX2(SB), NOSPLIT, $96-24
+	MOVQ a+0(FP), AX
+	MOVQ x+8(FP), DI
+	MOVQ n+16(FP), CX
+	LOAD_ACTIVATION(0)
+
+loop:
+	VMOVUPS (DI), Y0
+	ACTIVATE(Y0)
+	VMOVUPS Y0, (DI)
+	ADDQ    $32, DI
+	SUBQ    $8, CX
+	JNZ     loop
+	VZEROUPPER
+	RET
 
 // func computeAVX2(t *tile, out *float32, outStep int, in, panel *float32)
 TEXT ·computeAVX2(SB), NOSPLIT, $96-40
 	MOVQ t+0(FP), AX
 	MOVQ in+24(FP), R8
 	MOVQ panel+32(FP), DX
-	VBROADCASTSS (tile_activation+activation_offset)(AX), Y12
-	VBROADCASTSS (tile_activation+activation_scale)(AX), Y13
-	VBROADCASTSS (tile_activation+activation_shift)(AX), Y14
-	VMOVUPS Y12, 0(SP)
-	VMOVUPS Y13, 32(SP)
-	VMOVUPS Y14, 64(SP)
 	MOVQ tile_pixelStep(AX), BX
 	SHLQ $2, BX
 	LEAQ (BX)(BX*2), R9          // three pixels, in bytes
@@ -102,11 +125,9 @@ next:
 	DECQ R11
 	JNZ  row
 
-	MOVQ         out+8(FP), DI
-	MOVQ         outStep+16(FP), BX
-	VBROADCASTSS (tile_activation+activation_slope)(AX), Y12
-	VXORPS       Y13, Y13, Y13
-	VBROADCASTSS one<>(SB), Y14
+	MOVQ out+8(FP), DI
+	MOVQ outStep+16(FP), BX
+	LOAD_ACTIVATION(tile_activation)
 	STORE(Y0, Y1)
 	STORE(Y2, Y3)
 	STORE(Y4, Y5)

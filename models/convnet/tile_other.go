@@ -2,6 +2,10 @@
 
 package convnet
 
-func (t *tile) compute(out []float32, outStep int, in, panel []float32) {
-	t.computePortably(out, outStep, in, panel)
+var hasAVX512 bool // tests set it
+
+func (t *tile) compute(out []float32, outStep int, in, panel []float32, pixels int) {
+	t.computePortably(out, outStep, in, panel, pixels)
 }
+
+func (a *activation) apply(x []float32) { a.applyPortably(x) }

@@ -8,11 +8,15 @@ import (
 	"testing"
 )
 
-// onBothPaths runs a test with the assembly, where the processor can, and with plain Go.
-func onBothPaths(t *testing.T, test func(t *testing.T, random *rand.Rand)) {
-	defer func(was bool) { vectorized = was }(vectorized)
-	for _, vectorized = range slices.Compact([]bool{vectorized, false}) {
-		t.Run(fmt.Sprint("vectorized=", vectorized), func(t *testing.T) { test(t, rand.New(rand.NewPCG(1, 2))) })
+// onEachPath runs a test with each kind of assembly that the processor can, and with plain Go.
+func onEachPath(t *testing.T, test func(t *testing.T, random *rand.Rand)) {
+	paths := slices.Compact([][2]bool{{vectorized, wide}, {vectorized, false}, {false, false}})
+	defer func() { vectorized, wide = paths[0][0], paths[0][1] }()
+	for _, path := range paths {
+		vectorized, wide = path[0], path[1]
+		t.Run(fmt.Sprintf("vectorized=%t,wide=%t", vectorized, wide), func(t *testing.T) {
+			test(t, rand.New(rand.NewPCG(1, 2)))
+		})
 	}
 }
 
@@ -39,10 +43,10 @@ func near(t *testing.T, got float32, want, tolerance float64, where ...any) {
 }
 
 func TestMulAddWritesTheProductAndNothingElse(t *testing.T) {
-	onBothPaths(t, func(t *testing.T, random *rand.Rand) {
+	onEachPath(t, func(t *testing.T, random *rand.Rand) {
 		shapes := [][3]int{{0, 3, 3}, {3, 0, 3}, {blockRows + 7, panelDepth + 3, 35}}
 		for range 200 {
-			shapes = append(shapes, [3]int{1 + random.IntN(14), 1 + random.IntN(20), 1 + random.IntN(35)})
+			shapes = append(shapes, [3]int{1 + random.IntN(30), 1 + random.IntN(20), 1 + random.IntN(35)})
 		}
 		operand := func(rows, cols int) Matrix {
 			if random.IntN(2) == 0 {
@@ -69,9 +73,9 @@ func TestMulAddWritesTheProductAndNothingElse(t *testing.T) {
 }
 
 func TestLinearIsCloseToTheExactProduct(t *testing.T) {
-	onBothPaths(t, func(t *testing.T, random *rand.Rand) {
+	onEachPath(t, func(t *testing.T, random *rand.Rand) {
 		var q Quantized
-		for rows := 1; rows < 15; rows++ {
+		for rows := 1; rows < 27; rows++ {
 			for _, inputs := range []int{2, 18, 3072} {
 				x, w, bias := noise(random, rows, inputs), noise(random, 32, inputs), noise(random, 1, 32).Row(0)
 				copy(w.Row(0), x.Row(0)) // the largest sum that there can be
@@ -91,8 +95,30 @@ func TestLinearIsCloseToTheExactProduct(t *testing.T) {
 	})
 }
 
+// Replicas on different processors should give one claim the same score.
+func TestWideTilesGiveTheSameBits(t *testing.T) {
+	if !wide {
+		t.Skip("this processor lacks AVX-512")
+	}
+	defer func() { wide = true }()
+	random := rand.New(rand.NewPCG(1, 2))
+	x, w := noise(random, 41, 300), noise(random, 48, 300)
+	products := func() []float32 {
+		var q Quantized
+		both := New(2*x.Rows, w.Rows)
+		q.Set(x)
+		NewLinear(w, w.Row(0)[:w.Rows]).Apply(both.Block(0, 0, x.Rows, w.Rows), &q)
+		Mul(both.Block(x.Rows, 0, x.Rows, w.Rows), x, w.T())
+		return both.Values()
+	}
+	want := products()
+	if wide = false; !slices.Equal(products(), want) {
+		t.Error("the products differ")
+	}
+}
+
 func TestActivations(t *testing.T) {
-	onBothPaths(t, func(t *testing.T, random *rand.Rand) {
+	onEachPath(t, func(t *testing.T, random *rand.Rand) {
 		for n := 1; n < 200; n++ {
 			x := make([]float32, n)
 			AddScaled(x, float32(n)/8, noise(random, 1, n).Row(0))

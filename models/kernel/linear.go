@@ -52,7 +52,7 @@ type Quantized struct {
 
 // Set rounds each row of x to 16 bits.
 func (q *Quantized) Set(x Matrix) {
-	padded := (x.Rows + tileRows - 1) / tileRows * tileRows
+	padded := (x.Rows + wideRows - 1) / wideRows * wideRows
 	if len(q.values) < padded*x.Cols || len(q.scales) < padded {
 		q.values, q.scales = make([]int16, padded*x.Cols), make([]float32, padded)
 	}
@@ -86,18 +86,21 @@ func (l *Linear) Apply(dst Matrix, x *Quantized) {
 		panic(fmt.Sprintf("kernel: a layer from %d to %d cannot turn %d×%d into %d×%d",
 			l.inputs, l.outputs, x.rows, x.cols, dst.Rows, dst.Cols))
 	}
-	size := tileCols * l.inputs
+	size, tile, height := tileCols*l.inputs, linearTile, tileRows
+	if wide {
+		tile, height = linearWideTile, wideRows
+	}
 	for col := 0; col < l.outputs; col += tileCols {
 		panel := l.weights[col*l.inputs:][:size]
 		if !vectorized {
 			l.applyPortable(dst, x, panel, col)
 			continue
 		}
-		for row := 0; row < x.rows; row += tileRows {
+		for row := 0; row < x.rows; row += height {
 			// The weights come from main memory, so each of the first tiles prefetches a quarter of the next panel.
-			ahead := min(col*l.inputs+size+min(row/tileRows, 3)*size/4, len(l.weights)-1)
-			linearTile(&dst.data[row*dst.rowStep+col], dst.rowStep, &x.values[row*x.cols], &panel[0], l.inputs,
-				&x.scales[row], &l.scales[col], &l.bias[col], min(tileRows, x.rows-row), &l.weights[ahead])
+			ahead := min(col*l.inputs+size+min(row/height, 3)*size/4, len(l.weights)-1)
+			tile(&dst.data[row*dst.rowStep+col], dst.rowStep, &x.values[row*x.cols], &panel[0], l.inputs,
+				&x.scales[row], &l.scales[col], &l.bias[col], min(height, x.rows-row), &l.weights[ahead])
 		}
 	}
 }

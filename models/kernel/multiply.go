@@ -3,8 +3,8 @@ package kernel
 import "fmt"
 
 const (
-	// A tile of the result is what twelve vector registers hold.
-	tileRows, tileCols = 6, 16
+	// A tile of the result is what twelve vector registers hold. Those of AVX-512 hold twice the rows.
+	tileRows, wideRows, tileCols = 6, 12, 16
 	// A panel of the right operand stays in the first-level cache, and a block of the left in the second.
 	panelDepth, blockRows = 256, 240
 )
@@ -60,7 +60,12 @@ func mulPanel(dst, a Matrix, panel [][tileCols]float32) {
 		mulPanelPortable(dst, a, panel)
 		return
 	}
-	for row := 0; row < a.Rows; row += tileRows {
+	row := 0
+	for ; wide && dst.Cols == tileCols && row+wideRows <= a.Rows; row += wideRows {
+		mulWideTile(&dst.data[row*dst.rowStep], dst.rowStep, &a.data[row*a.rowStep], a.rowStep, a.colStep,
+			&panel[0][0], len(panel))
+	}
+	for ; row < a.Rows; row += tileRows {
 		rows, left := min(tileRows, a.Rows-row), &a.data[row*a.rowStep]
 		if dst.Cols == tileCols {
 			mulTile(&dst.data[row*dst.rowStep], dst.rowStep, left, a.rowStep, a.colStep, &panel[0][0], len(panel), rows)

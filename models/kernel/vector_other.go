@@ -2,13 +2,19 @@
 
 package kernel
 
-var vectorized = false
+var vectorized, wide bool
 
 const unreachable = "kernel: no vector instructions"
 
 func mulTile(*float32, int, *float32, int, int, *float32, int, int) { panic(unreachable) }
 
 func linearTile(*float32, int, *int16, *int16, int, *float32, *float32, *float32, int, *int16) {
+	panic(unreachable)
+}
+
+func mulWideTile(*float32, int, *float32, int, int, *float32, int) { panic(unreachable) }
+
+func linearWideTile(*float32, int, *int16, *int16, int, *float32, *float32, *float32, int, *int16) {
 	panic(unreachable)
 }
 
