@@ -23,20 +23,13 @@ func readImage(ctx context.Context, f File, b *build.Builder) error {
 		return refuse(CodeInvalidImage,
 			"The body is not %s. Check the Content-Type, and send the file unchanged: curl --data-binary @file", f.MediaType)
 	}
-	if f.OCR == nil {
-		if err := picture.CheckSize(f.Data); err != nil && !errors.Is(err, picture.ErrUndecodable) {
-			return err
-		}
+	count, err := picture.Count(f.Data)
+	if f.OCR == nil && (err == nil || errors.Is(err, picture.ErrUndecodable)) {
 		return needsOCR(f, "An image has no text to cite.")
 	}
-	w := layout.NewWriter(b)
-	err := picture.Each(ctx, f.Data, func(shown image.Image) error {
-		page, err := f.OCR(ctx, shown)
-		if err == nil {
-			w.Page(page)
-		}
-		return err
-	})
+	if err == nil {
+		err = recognisePages(ctx, f, count, b)
+	}
 	switch {
 	case errors.Is(err, picture.ErrUndecodable):
 		return noText("Save the file again as PNG or JPEG: " + err.Error() + ".")
@@ -44,6 +37,21 @@ func readImage(ctx context.Context, f File, b *build.Builder) error {
 		return needsOCR(f, "The image has no text to cite.")
 	}
 	return err
+}
+
+func recognisePages(ctx context.Context, f File, count int, b *build.Builder) error {
+	pages := make([]layout.Page, count)
+	if err := layout.RecogniseEach(ctx, count, func(ctx context.Context, i int) (err error) {
+		pages[i], err = f.OCR(ctx, func() (image.Image, error) { return picture.Page(ctx, f.Data, i) })
+		return err
+	}); err != nil {
+		return err
+	}
+	w := layout.NewWriter(b)
+	for _, page := range pages {
+		w.Page(page)
+	}
+	return nil
 }
 
 func isImage(data []byte) bool {

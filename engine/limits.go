@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"countersign/documents/layout"
 	"countersign/engine/api"
 	"countersign/engine/fair"
 	"countersign/engine/ledger"
@@ -16,12 +17,16 @@ import (
 // another caller's write by only about one batch.
 const maxWrites, maxWritesOfCaller = 4096, 512
 
-// pools shares the writer and the document readers fairly among callers.
-type pools struct{ writer, readers *fair.Pool }
+// pools shares the writer, the document readers and OCR fairly among callers.
+type pools struct{ writer, readers, ocr *fair.Pool }
 
 func newPools() pools {
 	readers := int64(cores.Count)
-	return pools{writer: fair.NewPool(maxWrites, maxWritesOfCaller), readers: fair.NewPool(2*readers, readers)}
+	return pools{
+		writer:  fair.NewPool(maxWrites, maxWritesOfCaller),
+		readers: fair.NewPool(2*readers, readers),
+		ocr:     fair.NewPool(int64(layout.PagesAtOnce), int64(layout.PagesAtOnce)),
+	}
 }
 
 // Account returns the name under which the caller's use of shared resources is counted.
@@ -37,6 +42,25 @@ func (c Caller) Account() string {
 func TakeReader(ctx context.Context, e *Core, c Caller) (release func(), err error) {
 	release, err = e.pools.readers.Acquire(ctx, c.Account(), 1)
 	return release, AsProblem(err)
+}
+
+// TakingTurns returns ocr, made to wait for the caller's turn before each page. It returns nil for nil.
+func TakingTurns(e *Core, c Caller, ocr layout.Recognizer) layout.Recognizer {
+	if ocr == nil {
+		return nil
+	}
+	return func(ctx context.Context, draw layout.Drawing) (layout.Page, error) {
+		for {
+			release, err := e.pools.ocr.Acquire(ctx, c.Account(), 1)
+			if errors.Is(err, fair.ErrBusy) {
+				continue // to refuse now would waste the file's earlier pages, and the readers' share bounds the wait
+			} else if err != nil {
+				return layout.Page{}, err
+			}
+			defer release()
+			return ocr(ctx, draw)
+		}
+	}
 }
 
 // checkLimits refuses a command's records if they are too large, or if their case is.

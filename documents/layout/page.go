@@ -4,8 +4,6 @@
 package layout
 
 import (
-	"context"
-	"image"
 	"math"
 
 	"countersign/evidence/document"
@@ -42,9 +40,6 @@ type Page struct {
 	// Place maps a rectangle to the page as it is shown, if that is turned or skewed.
 	Place func(Rect) document.Box
 }
-
-// A Recognizer reads a picture of a page. The Place of its result maps to that picture.
-type Recognizer func(ctx context.Context, picture image.Image) (Page, error)
 
 // Box returns where a rectangle lies on the page as it is shown.
 func (p *Page) Box(r Rect) document.Box {

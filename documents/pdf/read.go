@@ -35,11 +35,8 @@ func Read(ctx context.Context, data []byte, ocr layout.Recognizer, b *build.Buil
 	if tail := bytes.TrimRight(data, "\x00 \r\n"); !bytes.Contains(tail[max(len(tail)-1024, 0):], []byte("%%EOF")) {
 		return build.Refuse(build.CodeDamaged, "The PDF is damaged: its end is missing. %s", resend)
 	}
-	f, w := &file{data: data, limit: timeLimit}, layout.NewWriter(b)
-	return f.eachPage(ctx, func(index int, p layout.Page) error {
-		if err := f.recognise(ctx, index, ocr, &p); err != nil {
-			return err
-		}
+	f, w := &file{data: data, ocr: ocr, limit: timeLimit}, layout.NewWriter(b)
+	return f.eachPage(ctx, func(p layout.Page) error {
 		began := time.Now()
 		w.Page(p)
 		if time.Duration(f.spent.Add(int64(time.Since(began)))) > f.limit {
@@ -55,7 +52,7 @@ type batch struct {
 }
 
 // eachPage calls use for every page in order, while later pages are being read.
-func (f *file) eachPage(ctx context.Context, use func(int, layout.Page) error) error {
+func (f *file) eachPage(ctx context.Context, use func(layout.Page) error) error {
 	var running sync.WaitGroup
 	defer running.Wait()
 	ctx, cancel := context.WithCancel(ctx)
@@ -77,8 +74,11 @@ func (f *file) eachPage(ctx context.Context, use func(int, layout.Page) error) e
 		if read.err != nil {
 			return read.err
 		}
+		if err := f.recognise(ctx, index, read.pages); err != nil {
+			return err
+		}
 		for _, p := range read.pages {
-			if err := use(index, p); err != nil {
+			if err := use(p); err != nil {
 				return err
 			}
 			index++

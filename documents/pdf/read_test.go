@@ -3,6 +3,7 @@ package pdf
 import (
 	"context"
 	"fmt"
+	"errors"
 	"image"
 	"strings"
 	"testing"
@@ -174,7 +175,11 @@ func TestScannedPagesGoToOCR(t *testing.T) {
 	if _, s := read(t, data); !s.Pages[0].Unread {
 		t.Error("without OCR, the page is not reported")
 	}
-	ocr := func(_ context.Context, p image.Image) (layout.Page, error) {
+	ocr := func(_ context.Context, draw layout.Drawing) (layout.Page, error) {
+		p, err := draw()
+		if err != nil {
+			return layout.Page{}, err
+		}
 		if p.Bounds().Dx() != ocrSize {
 			t.Errorf("the picture is %v", p.Bounds())
 		}
@@ -246,11 +251,15 @@ func TestValuesInAFontWithNoUnicodeMapGoToOCR(t *testing.T) {
 	content := show(20, 350, "Your pay for the year, as we know it") + show(20, 300, "Wages:") +
 		"BT /U 10 Tf 100 300 Td (5200) Tj ET"
 	data := buildPDF(1, stream("", content), unmapped, toControls)
-	ocr := func(_ context.Context, p image.Image) (layout.Page, error) {
+	ocr := func(_ context.Context, draw layout.Drawing) (layout.Page, error) {
+		p, err := draw()
+		if err != nil {
+			return layout.Page{}, err
+		}
 		for y := range ocrSize {
 			for x := range ocrSize / 5 {
 				if r, _, _, _ := p.At(x, y).RGBA(); r < 0x8000 {
-					t.Fatal("OCR is shown the words that are known")
+					return layout.Page{}, errors.New("OCR is shown the words that are known")
 				}
 			}
 		}

@@ -12,20 +12,31 @@ import (
 	"countersign/evidence/document"
 )
 
-// recognise has OCR read what a page shows and its fonts do not say, if there is any such text.
-func (f *file) recognise(ctx context.Context, index int, ocr layout.Recognizer, p *layout.Page) error {
-	if ocr == nil || !p.Unread && !slices.ContainsFunc(p.Words, isUndecodedText) {
-		return nil
+// recognise has OCR read what some pages show and their fonts do not say. The first of them has the given index.
+func (f *file) recognise(ctx context.Context, first int, pages []layout.Page) error {
+	var wanting []int
+	for i, p := range pages {
+		if f.ocr != nil && (p.Unread || slices.ContainsFunc(p.Words, isUndecodedText)) {
+			wanting = append(wanting, i)
+		}
 	}
-	picture, err := f.render(ctx, index, ocrSize)
-	if err != nil {
-		return err
+	return layout.RecogniseEach(ctx, len(wanting), func(ctx context.Context, n int) error {
+		return f.recognisePage(ctx, first+wanting[n], &pages[wanting[n]])
+	})
+}
+
+func (f *file) recognisePage(ctx context.Context, index int, p *layout.Page) error {
+	use := decodeRuns
+	if p.Unread {
+		use = addPicture
 	}
-	use := addPicture
-	if !p.Unread {
-		picture, use = showingOnly(picture, p, undecodedRuns(p.Words)), decodeRuns
-	}
-	found, err := ocr(ctx, picture)
+	found, err := f.ocr(ctx, func() (image.Image, error) {
+		picture, err := f.render(ctx, index, ocrSize)
+		if err != nil || p.Unread {
+			return picture, err
+		}
+		return showingOnly(picture, p, undecodedRuns(p.Words)), nil
+	})
 	if err == nil {
 		use(p, found)
 	}

@@ -18,6 +18,7 @@ import (
 	"github.com/samyfodil/wazy/api"
 
 	"countersign/documents/build"
+	"countersign/documents/layout"
 )
 
 const (
@@ -73,6 +74,7 @@ func Warm() error {
 // A file is a PDF, and the time that may still be spent on it.
 type file struct {
 	data  []byte
+	ocr   layout.Recognizer // nil if there is none
 	limit time.Duration
 	spent atomic.Int64
 	words atomic.Int64 // read so far

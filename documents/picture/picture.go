@@ -35,26 +35,13 @@ const (
 // ErrUndecodable means that the file is damaged, or uses a kind of compression that is not supported.
 var ErrUndecodable = errors.New("the image cannot be decoded")
 
-var (
-	// decoding bounds the bytes of all pictures that are at their full size.
-	decoding = semaphore.NewWeighted(maxDecoded)
-	// reading bounds the reduced pictures that are waiting for OCR.
-	reading = semaphore.NewWeighted(2)
-)
+// decoding bounds the bytes of all pictures that are at their full size.
+var decoding = semaphore.NewWeighted(maxDecoded)
 
-// CheckSize refuses a file that is over a limit, without decoding it.
-func CheckSize(data []byte) error {
-	_, err := pagesOf(data)
-	return err
-}
-
-// Each calls visit with every page in turn. A file over a limit is refused before any page is decoded.
-func Each(ctx context.Context, data []byte, visit func(image.Image) error) error {
+// Count returns how many pages a file has. It refuses one that is over a limit, without decoding it.
+func Count(data []byte) (int, error) {
 	pages, err := pagesOf(data)
-	for i := 0; err == nil && i < len(pages); i++ {
-		err = pages[i].read(ctx, data, visit)
-	}
-	return err
+	return len(pages), err
 }
 
 // Page returns one page, counted from 0.
@@ -136,18 +123,6 @@ func (p *page) bytesPerPixel(model color.Model) float64 {
 		return 5 * size // the decoder holds every coefficient, in four bytes
 	}
 	return size
-}
-
-func (p *page) read(ctx context.Context, data []byte, visit func(image.Image) error) error {
-	if err := reading.Acquire(ctx, 1); err != nil {
-		return err
-	}
-	defer reading.Release(1)
-	picture, err := p.decode(ctx, data)
-	if err != nil {
-		return err
-	}
-	return visit(picture)
 }
 
 func (p *page) decode(ctx context.Context, data []byte) (_ image.Image, err error) {

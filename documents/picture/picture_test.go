@@ -72,15 +72,15 @@ func TestEveryPageOfAFaxIsReadAndItsPixelsMadeSquare(t *testing.T) {
 	file := fax(t, 3)
 	square, standardMode := "H\x00\x00\x00\x01\x00\x00\x00H\x00", "H\x00\x00\x00\x01\x00\x00\x00$\x00" // 72 by 36 dpi
 	file = bytes.Replace(file, []byte(square), []byte(standardMode), 1)
-	var heights []int
-	err := picture.Each(t.Context(), file, func(m image.Image) error {
-		heights = append(heights, m.Bounds().Dy())
-		return nil
-	})
-	if err != nil || !slices.Equal(heights, []int{64, 32, 32}) {
-		t.Errorf("heights %v, %v", heights, err)
+	if count, err := picture.Count(file); err != nil || count != 3 {
+		t.Fatalf("%d pages, %v", count, err)
 	}
-	_, err = picture.Page(t.Context(), file, 3)
+	for i, height := range []int{64, 32, 32} {
+		if page, err := picture.Page(t.Context(), file, i); err != nil || page.Bounds().Dy() != height {
+			t.Errorf("page %d is not %d high: %v", i, height, err)
+		}
+	}
+	_, err := picture.Page(t.Context(), file, 3)
 	wantCode(t, err, build.CodeNoSuchPage)
 }
 
@@ -93,22 +93,14 @@ func TestWhatExpandsTooFarIsRefusedUnread(t *testing.T) {
 	frame := bytes.Index(progressive, []byte{0xff, 0xc0})
 	copy(progressive[frame:], "\xff\xc2\x00\x0b\x08\x1f\x40\x1f\x40") // 8000 by 8000
 	for _, file := range [][]byte{huge, progressive, fax(t, 101)} {
-		wantCode(t, picture.Each(t.Context(), file, nil), build.CodeTooLarge)
-	}
-}
-
-func TestAPictureIsShownWhileOthersWaitForOCR(t *testing.T) {
-	file := photo(t, 1)
-	show := func(image.Image) error { _, err := picture.Page(t.Context(), file, 0); return err }
-	err := picture.Each(t.Context(), file, func(image.Image) error { return picture.Each(t.Context(), file, show) })
-	if err != nil {
-		t.Error(err)
+		_, err := picture.Count(file)
+		wantCode(t, err, build.CodeTooLarge)
 	}
 }
 
 func TestAFileThatIsCutShortIsUndecodable(t *testing.T) {
 	for _, file := range [][]byte{photo(t, 1), fax(t, 2)} {
-		err := picture.Each(t.Context(), file[:len(file)*3/4], func(image.Image) error { return nil })
+		_, err := picture.Page(t.Context(), file[:len(file)*3/4], 0)
 		if !errors.Is(err, picture.ErrUndecodable) {
 			t.Errorf("got %v", err)
 		}

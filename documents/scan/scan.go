@@ -9,7 +9,6 @@ import (
 	"image"
 	"math"
 	"math/rand/v2"
-	"runtime"
 	"slices"
 	"sync"
 
@@ -32,23 +31,18 @@ const (
 	aslant = math.Pi / 6
 )
 
-// slots leaves half of the cores to the rest of the service.
-var slots = make(chan struct{}, min(max(runtime.GOMAXPROCS(0)/2, 1), 4))
-
 // FromFolder returns a function that gives the recognizer, or nil while the folder lacks the model.
-// The model is loaded when the first page is read.
+// The model is loaded when the first page is read. It is for the caller to bound how many are read at once.
 func FromFolder(folder models.Folder) func() layout.Recognizer {
 	load := models.OnceArrived(folder, models.OCR, ocr.Load)
 	// A session is used again, or each page would leave 100 MB to the collector.
 	sessions := sync.Pool{New: func() any { return new(ocr.Session) }}
-	recognize := func(ctx context.Context, picture image.Image) (layout.Page, error) {
-		select {
-		case slots <- struct{}{}:
-			defer func() { <-slots }()
-		case <-ctx.Done():
-			return layout.Page{}, ctx.Err()
-		}
+	recognize := func(ctx context.Context, draw layout.Drawing) (layout.Page, error) {
 		model, err := load()
+		if err != nil {
+			return layout.Page{}, err
+		}
+		picture, err := draw()
 		if err != nil {
 			return layout.Page{}, err
 		}

@@ -70,8 +70,12 @@ func (s sheet) box(x, baseline int, ticked bool) {
 	}
 }
 
+func drawn(picture image.Image) layout.Drawing {
+	return func() (image.Image, error) { return picture, nil }
+}
+
 func read(t *testing.T, picture image.Image) layout.Page {
-	return must(recognizer(t)(t.Context(), picture))
+	return must(recognizer(t)(t.Context(), drawn(picture)))
 }
 
 func textOf(page layout.Page) string {
@@ -169,7 +173,7 @@ func TestPicturesWithoutText(t *testing.T) {
 	}
 	ended, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := recognizer(t)(ended, newSheet(100, 100)); !errors.Is(err, context.Canceled) {
+	if _, err := recognizer(t)(ended, drawn(newSheet(100, 100))); !errors.Is(err, context.Canceled) {
 		t.Errorf("after its context ended: %v", err)
 	}
 }

@@ -32,13 +32,13 @@ type upload struct {
 	encoded   []byte              // the structure, as it is stored
 }
 
-func (svc *Service) extract(ctx context.Context, r *api.SourceRequest) (*upload, error) {
+func (svc *Service) extract(ctx context.Context, c engine.Caller, r *api.SourceRequest) (*upload, error) {
 	if err := input.FirstProblem(
 		input.CheckName("the source's id", r.ID), input.CheckLine("title", r.Title), input.CheckNames("readers", r.Readers),
 	); err != nil {
 		return nil, err
 	}
-	doc, err := svc.read(ctx, r)
+	doc, err := svc.read(ctx, c, r)
 	if fault, ok := errors.AsType[*documents.Error](err); err != nil &&
 		(!ok || fault.Code != documents.CodeNoText || !r.Scan) {
 		return nil, engine.AsProblem(err)
@@ -76,7 +76,7 @@ func (svc *Service) putSource(
 	}
 	u, err := func() (*upload, error) {
 		defer release()
-		return svc.extract(ctx, r)
+		return svc.extract(ctx, c, r)
 	}()
 	if err != nil {
 		return nil, err

@@ -7,6 +7,7 @@ package convnet
 
 import (
 	"context"
+	"runtime"
 	"slices"
 
 	"countersign/models/kernel"
@@ -44,6 +45,7 @@ func (n *Network) Run(ctx context.Context, w *Workspace, input Tensor) (Tensor, 
 		if err := ctx.Err(); err != nil {
 			return Tensor{}, err
 		}
+		runtime.Gosched() // a request that waits for this core need not wait for the whole page
 		in = in[:0]
 		for _, value := range s.inputs {
 			in = append(in, values[value])
