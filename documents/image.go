@@ -10,6 +10,7 @@ import (
 	"countersign/documents/layout"
 	"countersign/documents/picture"
 	"countersign/documents/positioned"
+	"countersign/models/parallel"
 )
 
 // imageSignatures tell a damaged image, which can still be kept, from a body that is no image at all.
@@ -41,7 +42,7 @@ func readImage(ctx context.Context, f File, b *build.Builder) error {
 
 func recognisePages(ctx context.Context, f File, count int, b *build.Builder) error {
 	pages := make([]layout.Page, count)
-	if err := layout.RecogniseEach(ctx, count, func(ctx context.Context, i int) (err error) {
+	if err := parallel.Each(ctx, count, layout.PagesAtOnce, func(ctx context.Context, i int) (err error) {
 		pages[i], err = f.OCR(ctx, func() (image.Image, error) { return picture.Page(ctx, f.Data, i) })
 		return err
 	}); err != nil {

@@ -25,7 +25,7 @@ func newPools() pools {
 	return pools{
 		writer:  fair.NewPool(maxWrites, maxWritesOfCaller),
 		readers: fair.NewPool(2*readers, readers),
-		ocr:     fair.NewPool(int64(layout.PagesAtOnce), int64(layout.PagesAtOnce)),
+		ocr:     fair.NewPool(layout.PagesAtOnce, layout.PagesAtOnce),
 	}
 }
 

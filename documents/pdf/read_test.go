@@ -2,8 +2,8 @@ package pdf
 
 import (
 	"context"
-	"fmt"
 	"errors"
+	"fmt"
 	"image"
 	"strings"
 	"testing"

@@ -10,6 +10,7 @@ import (
 
 	"countersign/documents/layout"
 	"countersign/evidence/document"
+	"countersign/models/parallel"
 )
 
 // recognise has OCR read what some pages show and their fonts do not say. The first of them has the given index.
@@ -20,7 +21,7 @@ func (f *file) recognise(ctx context.Context, first int, pages []layout.Page) er
 			wanting = append(wanting, i)
 		}
 	}
-	return layout.RecogniseEach(ctx, len(wanting), func(ctx context.Context, n int) error {
+	return parallel.Each(ctx, len(wanting), layout.PagesAtOnce, func(ctx context.Context, n int) error {
 		return f.recognisePage(ctx, first+wanting[n], &pages[wanting[n]])
 	})
 }

@@ -101,9 +101,12 @@ func (m *marks) widenToDashes(r region, all []region) region {
 func (m *marks) dashAlone(r region, size float64) (word, bool) {
 	for _, dash := range m.dashes {
 		at := centreOf(dash)
+		if !r.holds(at) {
+			continue
+		}
 		around := image.Rect(int(at.x-r.length/2), int(at.y-r.height/2), int(at.x+r.length/2), int(at.y+r.height/2))
 		inked := shareOf(m.ink, around) * float64(around.Dx()*around.Dy())
-		if r.holds(at) && inked <= 1.2*dash.Width()*dash.Height() {
+		if inked <= 1.2*dash.Width()*dash.Height() {
 			dash.Top, dash.Bottom = at.y-size/2, at.y+size/2
 			return word{Word: layout.Word{Text: "-", Rect: dash}, characters: []ocr.Character{{Rune: '-', X: at.x}}}, true
 		}

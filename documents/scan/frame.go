@@ -38,7 +38,7 @@ func (f *frame) toPicture(p point) point {
 	return point{f.picture.x/2 + x*f.cos - y*f.sin, f.picture.y/2 + x*f.sin + y*f.cos}
 }
 
-func (f *frame) view(p *pyramid) *image.Gray {
+func (f *frame) view(p pyramid) *image.Gray {
 	return p.sample(f.width, f.height, 1/f.scale, f.toPicture)
 }
 
@@ -52,7 +52,7 @@ func (f *frame) reverse(view *image.Gray, regions []region) {
 }
 
 // line cuts a region out of the picture itself, which may be sharper than the frame.
-func (f *frame) line(p *pyramid, r region) *image.Gray {
+func (f *frame) line(p pyramid, r region) *image.Gray {
 	step := r.height / ocr.LineHeight
 	corner := r.at(-r.length/2, -r.height/2)
 	sin, cos := math.Sincos(r.angle)

@@ -5,19 +5,39 @@ import (
 	"image"
 	"image/color"
 	"image/draw"
+	"runtime"
 
 	"countersign/models/ocr"
+	"countersign/models/parallel"
 )
 
-// readWords reads a region of the page's flow. pageSize is the page's usual font size.
-func (r *reader) readWords(ctx context.Context, region region, m *marks, pageSize float64) ([]word, error) {
-	if dash, alone := m.dashAlone(region, pageSize); alone {
+// Each line that is being read takes a core, and about 20 MB.
+var linesAtOnce = min(runtime.GOMAXPROCS(0), 4)
+
+// readLines reads each region. One that lies aside is read whichever way round is the more legible.
+func (r *reader) readLines(ctx context.Context, regions []region) ([]line, error) {
+	lines := make([]line, len(regions))
+	return lines, parallel.Each(ctx, len(lines), linesAtOnce, func(ctx context.Context, i int) (err error) {
+		if !regions[i].aside() {
+			lines[i], err = r.readLine(ctx, regions[i])
+			return err
+		}
+		var backward line
+		if lines[i], backward, err = r.readBothWays(ctx, regions[i]); backward.legibility() > lines[i].legibility() {
+			lines[i] = backward
+		}
+		return err
+	})
+}
+
+// wordsOf returns the words of a line in the page's flow. pageSize is the page's usual font size.
+func (r *reader) wordsOf(ctx context.Context, l line, m *marks, pageSize float64) (_ []word, err error) {
+	if dash, alone := m.dashAlone(l.region, pageSize); alone {
 		return []word{dash}, nil
 	}
-	l, err := r.readLine(ctx, region)
 	// A tick box looks like Chinese to the model, and puts it off the letters nearby.
-	if boxes := m.boxesIn(l); err == nil && len(boxes) > 0 {
-		l, err = r.readLine(ctx, region, boxes...)
+	if boxes := m.boxesIn(l); len(boxes) > 0 {
+		l, err = r.readLine(ctx, l.region, boxes...)
 	}
 	return l.words(m, pageSize), err
 }
@@ -41,7 +61,7 @@ func (r *reader) readLine(ctx context.Context, region region, leftOut ...box) (l
 			cut := between(l.gaps, float64(left+piece), float64(left+piece*7/4))
 			right = int(cut.left+cut.right) / 2
 		}
-		characters, err := r.session.Recognise(ctx, picture, left, right)
+		characters, err := r.model.Recognise(ctx, picture, left, right)
 		if err != nil {
 			return line{}, err
 		}
@@ -58,16 +78,4 @@ func (r *reader) readBothWays(ctx context.Context, region region) (forward, back
 		backward, err = r.readLine(ctx, region.reversed())
 	}
 	return forward, backward, err
-}
-
-// readAside reads a line that runs another way than the page, as in a margin or a stamp.
-func (r *reader) readAside(ctx context.Context, region region) ([]word, error) {
-	best, other, err := r.readBothWays(ctx, region)
-	if other.legibility() > best.legibility() {
-		best = other
-	}
-	if err != nil || best.legibility() < 2 {
-		return nil, err
-	}
-	return best.words(noMarks, 0), nil
 }

@@ -7,10 +7,10 @@ import (
 
 type point struct{ x, y float64 }
 
-// A pyramid is a picture in grey and, as they are needed, its successive halvings.
+// A pyramid is a picture in grey and its successive halvings.
 type pyramid []*image.Gray
 
-func pyramidOf(picture image.Image) *pyramid {
+func pyramidOf(picture image.Image) pyramid {
 	bounds := picture.Bounds()
 	grey := image.NewGray(image.Rect(0, 0, bounds.Dx(), bounds.Dy()))
 	band := image.NewRGBA(image.Rect(0, 0, bounds.Dx(), 1)) // the library is fast only when it draws on RGBA
@@ -22,7 +22,12 @@ func pyramidOf(picture image.Image) *pyramid {
 			grey.Pix[y*grey.Stride+x] = uint8((77*int(c[0]) + 150*int(c[1]) + 29*int(c[2])) >> 8)
 		}
 	}
-	return &pyramid{grey}
+	p := pyramid{grey}
+	for min(grey.Rect.Dx(), grey.Rect.Dy()) > 1 {
+		grey = halve(grey)
+		p = append(p, grey)
+	}
+	return p
 }
 
 func halve(from *image.Gray) *image.Gray {
@@ -38,14 +43,12 @@ func halve(from *image.Gray) *image.Gray {
 
 // sample makes a picture whose pixels come from where source says, which is about step pixels apart.
 // A large step reads a halving, or thin strokes would fall between the samples.
-func (p *pyramid) sample(width, height int, step float64, source func(point) point) *image.Gray {
+func (p pyramid) sample(width, height int, step float64, source func(point) point) *image.Gray {
 	level, scale := 0, 1.0
-	for ; step*scale > 1.6 && min((*p)[level].Rect.Dx(), (*p)[level].Rect.Dy()) > 1; level, scale = level+1, scale/2 {
-		if level+1 == len(*p) {
-			*p = append(*p, halve((*p)[level]))
-		}
+	for step*scale > 1.6 && level+1 < len(p) {
+		level, scale = level+1, scale/2
 	}
-	from, to := (*p)[level], image.NewGray(image.Rect(0, 0, width, height))
+	from, to := p[level], image.NewGray(image.Rect(0, 0, width, height))
 	for y := range height {
 		for x := range width {
 			at := source(point{float64(x) + 0.5, float64(y) + 0.5})

@@ -42,6 +42,9 @@ func (r region) holds(p point) bool {
 // elongated reports whether the region is long enough for its angle to mean something.
 func (r region) elongated() bool { return r.length > 2.5*r.height }
 
+// aside reports whether the region runs another way than the page, as in a margin or a stamp.
+func (r region) aside() bool { return math.Abs(turnBetween(0, r.angle)) > aslant }
+
 func (r region) reversed() region {
 	r.angle += math.Pi
 	return r

@@ -10,7 +10,6 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
-	"sync"
 
 	"countersign/documents/build"
 	"countersign/documents/layout"
@@ -35,8 +34,6 @@ const (
 // The model is loaded when the first page is read. It is for the caller to bound how many are read at once.
 func FromFolder(folder models.Folder) func() layout.Recognizer {
 	load := models.OnceArrived(folder, models.OCR, ocr.Load)
-	// A session is used again, or each page would leave 100 MB to the collector.
-	sessions := sync.Pool{New: func() any { return new(ocr.Session) }}
 	recognize := func(ctx context.Context, draw layout.Drawing) (layout.Page, error) {
 		model, err := load()
 		if err != nil {
@@ -49,9 +46,7 @@ func FromFolder(folder models.Folder) func() layout.Recognizer {
 		if picture.Bounds().Empty() {
 			return layout.Page{}, errors.New("the picture has no pixels")
 		}
-		r := reader{session: sessions.Get().(*ocr.Session), picture: pyramidOf(picture)}
-		defer sessions.Put(r.session)
-		r.session.Model = model
+		r := reader{model: model, picture: pyramidOf(picture)}
 		return r.read(ctx)
 	}
 	return func() layout.Recognizer {
@@ -64,8 +59,8 @@ func FromFolder(folder models.Folder) func() layout.Recognizer {
 
 // A reader reads one page.
 type reader struct {
-	session *ocr.Session
-	picture *pyramid
+	model   *ocr.Model
+	picture pyramid
 	frame   frame
 }
 
@@ -87,20 +82,27 @@ func (r *reader) read(ctx context.Context) (layout.Page, error) {
 	page := layout.Page{Width: float64(frame.width), Height: float64(frame.height), OCR: true, Place: frame.place}
 	size := cmp.Or(fontSize(regions, 0.5), bestFontSize)
 	marks := findMarks(view, size)
-	var words []word
 	for i := range regions {
-		var found []word
-		if math.Abs(regions[i].angle) > aslant {
-			if found, err = r.readAside(ctx, regions[i]); found != nil {
+		if !regions[i].aside() {
+			regions[i] = marks.widenToDashes(regions[i], regions)
+		}
+	}
+	lines, err := r.readLines(ctx, regions)
+	if err != nil {
+		return layout.Page{}, err
+	}
+	var words []word
+	for _, l := range lines {
+		if !l.aside() {
+			found, err := r.wordsOf(ctx, l, marks, size)
+			if err != nil {
+				return layout.Page{}, err
+			}
+			words = append(words, found...)
+		} else if l.legibility() >= 2 {
+			if found := l.words(noMarks, 0); found != nil {
 				page.Asides = append(page.Asides, noMarks.judge(found))
 			}
-		} else {
-			regions[i] = marks.widenToDashes(regions[i], regions)
-			found, err = r.readWords(ctx, regions[i], marks, size)
-			words = append(words, found...)
-		}
-		if err != nil {
-			return layout.Page{}, err
 		}
 	}
 	marks.suspectBoxes(words)
@@ -111,7 +113,7 @@ func (r *reader) read(ctx context.Context) (layout.Page, error) {
 }
 
 func (r *reader) detect(ctx context.Context, view *image.Gray) ([]region, error) {
-	likelihood, err := r.session.Detect(ctx, view)
+	likelihood, err := r.model.Detect(ctx, view)
 	if err != nil {
 		return nil, err
 	}
@@ -129,7 +131,7 @@ func (r *reader) detect(ctx context.Context, view *image.Gray) ([]region, error)
 
 // straighten chooses the frame, from a first look at a small view of the picture.
 func (r *reader) straighten(ctx context.Context) error {
-	bounds := (*r.picture)[0].Rect
+	bounds := r.picture[0].Rect
 	picture := point{float64(bounds.Dx()), float64(bounds.Dy())}
 	r.frame = frameOf(picture, 0, 0, 1.5, surveyPixels)
 	regions, err := r.detect(ctx, r.frame.view(r.picture))
@@ -149,7 +151,7 @@ func (r *reader) straighten(ctx context.Context) error {
 func (r *reader) upsideDown(ctx context.Context, regions []region) (bool, error) {
 	const samples, sampleLength, clearLead = 24, 6, 20
 	lines := slices.DeleteFunc(slices.Clone(regions), func(r region) bool {
-		return r.length < 1.5*r.height || math.Abs(r.angle) > aslant
+		return r.length < 1.5*r.height || r.aside()
 	})
 	rand.New(rand.NewPCG(0, 0)).Shuffle(len(lines), func(i, j int) { lines[i], lines[j] = lines[j], lines[i] })
 	var lead float32

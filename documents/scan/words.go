@@ -1,7 +1,6 @@
 package scan
 
 import (
-	"math"
 	"regexp"
 	"strings"
 
@@ -93,7 +92,7 @@ func (l line) words(m *marks, pageSize float64) (words []word) {
 
 func (l line) rectBetween(from, to point, size float64) layout.Rect {
 	r := layout.Rect{Left: min(from.x, to.x), Right: max(from.x, to.x), Top: min(from.y, to.y), Bottom: max(from.y, to.y)}
-	if math.Abs(turnBetween(0, l.angle)) > aslant {
+	if l.aside() {
 		r.Left, r.Right = r.Left-size/2, r.Right+size/2
 		return r
 	}

@@ -21,12 +21,16 @@ type compiler struct {
 	last      string // the output of the node that was taken last
 	constants map[string]constant
 	values    map[string]int
+	rounding  bool
 	network   Network
 }
 
-// Load compiles an ONNX model.
-func Load(model []byte) (*Network, error) {
-	c := compiler{constants: map[string]constant{}, values: map[string]int{}, network: Network{lastUse: map[int]int{}}}
+// Load compiles an ONNX model. With rounding, its widest layers run in 16-bit integers.
+func Load(model []byte, rounding bool) (*Network, error) {
+	c := compiler{
+		constants: map[string]constant{}, values: map[string]int{}, rounding: rounding,
+		network: Network{lastUse: map[int]int{}},
+	}
 	for _, n := range parseGraph(model) {
 		// What is computed from constants and shapes alone only feeds reshapes, which are not run.
 		if n.op == "Shape" || !slices.ContainsFunc(n.inputs, c.varies) {
@@ -177,7 +181,7 @@ func (c *compiler) convolution(head node) operation {
 				continue
 			}
 		}
-		if f.worthRounding() {
+		if c.rounding && f.worthRounding() {
 			return f.rounded()
 		}
 		return f.operation()

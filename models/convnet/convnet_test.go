@@ -16,7 +16,7 @@ func load(t testing.TB, file models.File) *Network {
 	if err != nil {
 		t.Fatal(err)
 	}
-	network, err := Load(model)
+	network, err := Load(model, file == models.TextRecogniser)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -86,7 +86,7 @@ func TestTilesAgreeWithThePortablePath(t *testing.T) {
 }
 
 func TestRefusesWhatIsNoModel(t *testing.T) {
-	if _, err := Load([]byte("<html>")); err == nil {
+	if _, err := Load([]byte("<html>"), false); err == nil {
 		t.Error("loaded")
 	}
 }
