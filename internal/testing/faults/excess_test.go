@@ -57,6 +57,8 @@ func TestOneCallersExcess(t *testing.T) {
 		"large requests":         sendLargeRequests,
 		"proposals and notes":    proposeWhileAddingNotes,
 		"many PDFs":              uploadManyPDFs,
+		"many photos":            uploadManyPhotos,
+		"many claims":            makeManyClaims,
 		"long polls":             holdLongPolls,
 		"many proposals":         proposeOften,
 		"large uploads":          uploadLargeFiles,
@@ -66,7 +68,7 @@ func TestOneCallersExcess(t *testing.T) {
 			x := &excess{site: s, server: s.start(nil)}
 			s.createKeys()
 			s.agent, s.source = x.server.as(s.agent), x.server.as(s.source)
-			x.meanwhile = x.timeModestClient()
+			x.meanwhile = x.timeModestClient("modest")
 			misbehave(x)
 			x.checkMemory(x.server)
 		})
@@ -82,14 +84,14 @@ func (x *excess) checkMemory(of *server) {
 }
 
 // timeModestClient returns excess.meanwhile. The client writes a 20 KB event, and now and then a payslip.
-func (x *excess) timeModestClient() func(work func()) {
+func (x *excess) timeModestClient(name string) func(work func()) {
 	t, ctx := x.t, x.t.Context()
-	key := Must(x.admin.CreateKey(ctx, api.KeyRequest{Name: "modest", Roles: []string{"agent"}}))(t)
+	key := Must(x.admin.CreateKey(ctx, api.KeyRequest{Name: name, Roles: []string{"agent"}}))(t)
 	modest := x.server.as(countersign.New("", key.Token))
-	run := Must(modest.StartRun(ctx, api.RunRequest{Case: "modest", Request: `"work"`}))(t)
+	run := Must(modest.StartRun(ctx, api.RunRequest{Case: name, Request: `"work"`}))(t)
 	event := api.EventsRequest{Run: run.ID, Events: []api.Event{{Type: "message", Text: strings.Repeat("word ", 4000)}}}
 	payslip := func(n int) error {
-		return Err(modest.PutSource(ctx, pdfSource("modest", fmt.Sprint("payslip-", n), 1)))
+		return Err(modest.PutSource(ctx, pdfSource(name, fmt.Sprint(name, ".payslip-", n), 1)))
 	}
 	Check(t, payslip(0))
 	return func(work func()) {
