@@ -14,13 +14,13 @@ const (
 	maxCores = 4
 	// A log that gains loadedGrowth records during one question leaves the model loadedShare of the processor.
 	// A rate per second would not do: on a slow machine the model itself would keep the log below it.
-	loadedGrowth = 8
+	loadedGrowth = 64
 	loadedShare  = 0.1
 )
 
 // turns shares the processor between keys, and between the model and the rest of the service. Keys take turns,
 // one question each. The model uses every core while the log is still, half of them while it grows, and rests
-// between questions while it is under load.
+// between questions for the longer, the faster it grows.
 type turns struct {
 	cores   int
 	pool    *fair.Pool
@@ -46,12 +46,13 @@ func (t *turns) take(ctx context.Context, key string, work func() error) error {
 	err = work()
 	worked, grown := time.Since(began), t.logSize()-size
 	t.growing.Store(grown > 0)
-	if grown < loadedGrowth {
+	if grown == 0 {
 		release()
 		return err
 	}
 	// The turn lasts through the rest, but the caller need not.
 	busy := float64(t.cores/units) / float64(cores.Count)
-	time.AfterFunc(time.Duration(float64(worked)*(busy/loadedShare-1)), release)
+	load := min(float64(grown)/loadedGrowth, 1)
+	time.AfterFunc(time.Duration(float64(worked)*load*(busy/loadedShare-1)), release)
 	return err
 }

@@ -51,3 +51,16 @@ func TestTheModelYieldsToALoadedLog(t *testing.T) {
 		}
 	})
 }
+
+// One caller that writes a hundred records a second leaves the machine nearly idle.
+func TestASteadyWriterDoesNotStarveTheModel(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const questions = 60
+		turns, began, size := newTurns(), time.Now(), new(atomic.Int64)
+		turns.logSize = size.Load
+		flood(t, turns, "agent", questions, func() { time.Sleep(pairTime); size.Add(int64(10 / max(turns.cores/2, 1))) })()
+		if took := time.Since(began); took > 2*questions*pairTime {
+			t.Errorf("%d questions took %v", questions, took)
+		}
+	})
+}

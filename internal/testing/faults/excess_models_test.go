@@ -9,6 +9,7 @@ import (
 	"image"
 	"image/jpeg"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -89,7 +90,8 @@ func (x *excess) screen(as *countersign.Client, inCase string, claims int) {
 	Must(as.PutSource(ctx, api.SourceRequest{ID: id, Case: inCase, ContentType: "text/plain", Data: []byte(request.Text)}))(t)
 	Must(as.ReadSource(ctx, api.ReadRequest{Run: request.Run, Source: id}))(t)
 	answer := Must(as.AddAnswer(ctx, request))(t)
-	if first := answer.Claims[0].Support; first.Evaluator != evaluate.ModelName {
+	first := answer.Claims[0].Support
+	if first.Evaluator != evaluate.ModelName && !slices.Contains(first.Awaiting, evaluate.ModelName) {
 		t.Errorf("the model had no say: %+v", first)
 	}
 }
