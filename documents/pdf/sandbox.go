@@ -7,7 +7,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -19,6 +18,7 @@ import (
 
 	"countersign/documents/build"
 	"countersign/documents/layout"
+	"countersign/models/cores"
 )
 
 const (
@@ -32,7 +32,7 @@ const wazyVersion = "v0.9.1"
 
 // slots bounds the instances that run at once. Jobs are short and take their
 // turns in order, so a large file does not hold up a small one.
-var slots = make(chan struct{}, min(max(runtime.GOMAXPROCS(0), 2), 4))
+var slots = make(chan struct{}, min(max(cores.Count, 2), 4))
 
 // pool compiles PDFium. That takes seconds, so the machine code is kept in the
 // user's cache folder if there is one. The runtime is wazy because it can stop

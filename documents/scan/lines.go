@@ -5,14 +5,14 @@ import (
 	"image"
 	"image/color"
 	"image/draw"
-	"runtime"
 
+	"countersign/models/cores"
 	"countersign/models/ocr"
 	"countersign/models/parallel"
 )
 
 // Each line that is being read takes a core, and about 20 MB.
-var linesAtOnce = min(runtime.GOMAXPROCS(0), 4)
+var linesAtOnce = min(cores.Count, 4)
 
 // readLines reads each region. One that lies aside is read whichever way round is the more legible.
 func (r *reader) readLines(ctx context.Context, regions []region) ([]line, error) {
