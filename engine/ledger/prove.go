@@ -11,7 +11,7 @@ import (
 )
 
 // Proof returns an inclusion proof of the last record, in the format of c2sp.org/tlog-proof. Every write needs
-// one, and the formats library takes five times as long to spell it out.
+// one, and the formats library takes four times as long to spell it out.
 func (c *Commit) Proof() (string, error) {
 	index := c.Last().Index
 	path, err := tlog.ProveRecord(c.size, index, c.hashes)

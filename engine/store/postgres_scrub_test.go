@@ -12,9 +12,11 @@ import (
 	"time"
 
 	"countersign/engine/audit"
+	"countersign/engine/ledger"
 	"countersign/engine/ledger/ledgertest"
 	"countersign/engine/store"
 	"countersign/engine/store/storetest"
+	"countersign/evidence"
 )
 
 func must(t testing.TB, err error) {
@@ -72,6 +74,22 @@ func TestScrubbingPostgres(t *testing.T) {
 		}
 		if after := schemaOf(t, db.Admin); after != before {
 			t.Errorf("the schema was\n%s\nand is\n%s", before, after)
+		}
+	})
+
+	t.Run("clears the parts of a large document", func(t *testing.T) {
+		d := store.Document{Source: evidence.NewStreamID(), Data: append(make([]byte, store.PartBytes), "zqxpartxqz"...)}
+		l.Must(func(tx *ledger.Tx) {
+			tx.Append(d.Source, ledgertest.Host, &evidence.Version{})
+			tx.AddDocument(d)
+		})
+		erasure := l.Append(d.Source, &evidence.Erasure{}).Last().Index
+		if files := db.FilesWith("zqxpartxqz"); !slices.Contains(files, "document_parts") {
+			t.Fatalf("before the scrub, the marker is in %v", files)
+		}
+		must(t, l.Store.Scrub(t.Context(), erasure))
+		if files := db.FilesWith("zqxpartxqz"); len(files) > 0 {
+			t.Errorf("the marker is still in %v", files)
 		}
 	})
 
