@@ -28,7 +28,7 @@ const (
 
 // wazyVersion keeps apart the machine code of each release. In a test's program
 // wazy cannot tell its own, and would crash on the code that another had cached.
-const wazyVersion = "v0.9.1"
+const wazyVersion = "v0.8.0"
 
 // slots bounds the instances that run at once. Jobs are short and take their
 // turns in order, so a large file does not hold up a small one.
@@ -40,8 +40,7 @@ var slots = make(chan struct{}, min(max(cores.Count, 2), 4))
 var pool = sync.OnceValues(func() (pdfium.Pool, error) {
 	config := wazy.NewRuntimeConfig().
 		WithCoreFeatures(api.CoreFeaturesV2 | api.CoreFeatureExceptionHandling).
-		WithMemoryLimitPages(memoryLimit / wasmPageSize).
-		WithTiering(false) // it saves little of the first start, and would compile again while files are read
+		WithMemoryLimitPages(memoryLimit / wasmPageSize)
 	if dir, err := os.UserCacheDir(); err == nil {
 		dir = filepath.Join(dir, "countersign", "pdfium", wazyVersion)
 		if cache, err := wazy.NewCompilationCacheWithDir(dir); err == nil {
