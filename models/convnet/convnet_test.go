@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"os"
+	"slices"
 	"testing"
 
 	"countersign/models"
@@ -99,5 +100,28 @@ func benchmark(b *testing.B, file models.File, height, width int) {
 	var w Workspace
 	for b.Loop() {
 		w.Release(runOnStripes(b, network, &w, height, width))
+	}
+}
+
+func TestHeldTensorsNeverOverlap(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	var w Workspace
+	var held []Tensor
+	for step := range 2000 {
+		if i := random.IntN(8); i < len(held) {
+			if data := held[i].Data; slices.Min(data) != slices.Max(data) || data[0] != float32(held[i].W) {
+				t.Fatalf("step %d: a tensor was overwritten", step)
+			}
+			w.Release(held[i])
+			held = slices.Delete(held, i, i+1)
+			continue
+		}
+		held = append(held, w.New(1, 1+random.IntN(step+1), 3))
+		for i, last := 0, held[len(held)-1]; i < len(last.Data); i++ {
+			last.Data[i] = float32(last.W)
+		}
+	}
+	if len(w.memory) > 20*3*2000 {
+		t.Errorf("eight tensors at a time took %d values", len(w.memory))
 	}
 }

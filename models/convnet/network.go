@@ -8,15 +8,13 @@ package convnet
 import (
 	"context"
 	"runtime"
-	"slices"
-
-	"countersign/models/kernel"
 )
 
 // A Tensor holds H rows of W pixels of C channels.
 type Tensor struct {
 	H, W, C int
 	Data    []float32
+	start   int // of its place in its workspace
 }
 
 // Pixel returns the channels of the i-th pixel, counted along the rows.
@@ -43,6 +41,7 @@ func (n *Network) Run(ctx context.Context, w *Workspace, input Tensor) (Tensor, 
 	var in []Tensor
 	for i, s := range n.steps {
 		if err := ctx.Err(); err != nil {
+			w.held = nil
 			return Tensor{}, err
 		}
 		runtime.Gosched() // a request that waits for this core need not wait for the whole page
@@ -59,33 +58,3 @@ func (n *Network) Run(ctx context.Context, w *Workspace, input Tensor) (Tensor, 
 	}
 	return values[len(n.steps)], nil
 }
-
-// A Workspace recycles the memory of tensors. Its zero value is ready.
-type Workspace struct {
-	free    [][]float32
-	rounded kernel.Quantized
-}
-
-// New returns a tensor whose contents are arbitrary.
-func (w *Workspace) New(height, width, channels int) Tensor {
-	size := height * width * channels
-	room := size + tilePixels*maxStride*channels // the last tile of a convolution reads past the end
-	best := -1
-	for i, buffer := range w.free {
-		if cap(buffer) >= room && (best < 0 || cap(buffer) < cap(w.free[best])) {
-			best = i
-		}
-	}
-	if best < 0 {
-		if len(w.free) > 0 {
-			w.free = w.free[1:] // it is too small, and to keep all such would add up
-		}
-		return Tensor{height, width, channels, make([]float32, size, room)}
-	}
-	data := w.free[best][:size]
-	w.free = slices.Delete(w.free, best, best+1)
-	return Tensor{height, width, channels, data}
-}
-
-// Release lets the workspace use a tensor's memory again.
-func (w *Workspace) Release(t Tensor) { w.free = append(w.free, t.Data) }

@@ -1,7 +1,6 @@
 package ocr
 
 import (
-	"math"
 	"slices"
 	"strings"
 	"unicode"
@@ -63,24 +62,12 @@ type step struct {
 	ofSpace, ofAnything float32 // anything but a space or the blank
 }
 
-func (a alphabet) step(logits []float32) (s step) {
-	const negligible = 16 // nearly all of the thousands of classes are this far below the best, so under 1 in 8 million
-	top := logits[blank]
-	for _, logit := range logits {
-		if logit > top {
-			top = logit
+func (a alphabet) step(probabilities []float32) (s step) {
+	merged := make([]float32, len(a.runes))
+	for class, p := range probabilities {
+		if p > 1e-7 { // nearly all are less, and would queue up to be added to Unknown
+			merged[a.classes[class]] += p
 		}
-	}
-	merged, sum := make([]float32, len(a.runes)), float32(0)
-	for class, logit := range logits {
-		if logit > top-negligible {
-			weight := float32(math.Exp(float64(logit - top)))
-			merged[a.classes[class]] += weight
-			sum += weight
-		}
-	}
-	for i := range merged {
-		merged[i] /= sum
 	}
 	s.ofSpace, s.ofAnything = merged[1], 1-merged[0]-merged[1]
 	merged[0], merged[1] = merged[0]+merged[1], 0

@@ -8,10 +8,9 @@ import (
 	"os"
 	"sync"
 
-	"golang.org/x/sync/semaphore"
-
 	"countersign/models"
 	"countersign/models/convnet"
+	"countersign/models/kernel"
 	"countersign/models/parallel"
 )
 
@@ -30,14 +29,17 @@ const (
 type Model struct {
 	detector, recogniser *convnet.Network
 	alphabet             alphabet
-	// Workspaces are used again, or each page would leave 100 MB to the collector.
-	bandSpaces, lineSpaces sync.Pool
-	bands                  *semaphore.Weighted
+	bandSpaces           chan *convnet.Workspace // those that are not in use
+	lineSpaces           sync.Pool
 }
 
 // Load reads the model from a folder that has models.OCR.
 func Load(folder models.Folder) (*Model, error) {
-	m := Model{bands: semaphore.NewWeighted(bandsAtOnce)}
+	m := Model{bandSpaces: make(chan *convnet.Workspace, bandsAtOnce)}
+	m.lineSpaces.New = func() any { return new(convnet.Workspace) }
+	for range bandsAtOnce {
+		m.bandSpaces <- new(convnet.Workspace)
+	}
 	var err error
 	// Rounding would hardly speed the detector up, and the least change in a line's outline changes how it is read.
 	if m.detector, _, err = loadNetwork(folder.Path(models.TextDetector), false); err != nil {
@@ -58,13 +60,6 @@ func loadNetwork(path string, rounding bool) (network *convnet.Network, characte
 	return network, convnet.Metadata(file, "character"), err
 }
 
-func workspaceFrom(pool *sync.Pool) *convnet.Workspace {
-	if w, ok := pool.Get().(*convnet.Workspace); ok {
-		return w
-	}
-	return new(convnet.Workspace)
-}
-
 // The detector was trained on colours that were normalised as ImageNet's.
 var mean, deviation = [3]float32{0.485, 0.456, 0.406}, [3]float32{0.229, 0.224, 0.225}
 
@@ -77,12 +72,8 @@ func (m *Model) Detect(ctx context.Context, picture *image.Gray) (*image.Gray, e
 	band := ((height/SideUnit-1)/bands + 1) * SideUnit
 	likelihood := image.NewGray(picture.Rect)
 	return likelihood, parallel.Each(ctx, (height-1)/band+1, bandsAtOnce, func(ctx context.Context, index int) error {
-		if err := m.bands.Acquire(ctx, 1); err != nil {
-			return err
-		}
-		defer m.bands.Release(1)
-		w := workspaceFrom(&m.bandSpaces)
-		defer m.bandSpaces.Put(w)
+		w := <-m.bandSpaces
+		defer func() { m.bandSpaces <- w }()
 		top := index * band
 		from, bottom := max(top-margin, 0), min(top+band, height)
 		logits, err := m.detectBand(ctx, w, picture.Pix[from*width:min(bottom+margin, height)*width], width)
@@ -111,7 +102,7 @@ func (m *Model) detectBand(ctx context.Context, w *convnet.Workspace, shades []u
 
 // Recognise reads a range of the columns of a picture of one line.
 func (m *Model) Recognise(ctx context.Context, line *image.Gray, left, right int) ([]Character, error) {
-	w := workspaceFrom(&m.lineSpaces)
+	w := m.lineSpaces.Get().(*convnet.Workspace)
 	defer m.lineSpaces.Put(w)
 	in := w.New(LineHeight, ((right-left)/stepWidth+2)*stepWidth, 3)
 	clear(in.Data) // in training, lines were padded on the right with zeros
@@ -128,6 +119,7 @@ func (m *Model) Recognise(ctx context.Context, line *image.Gray, left, right int
 	defer w.Release(out)
 	steps := make([]step, out.W)
 	for i := range steps {
+		kernel.Softmax(out.Pixel(i))
 		steps[i] = m.alphabet.step(out.Pixel(i))
 	}
 	return decode(steps, float64(left)), nil
