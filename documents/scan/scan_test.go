@@ -192,10 +192,3 @@ func TestAPhotoAFaxAndAScannedPageInAPDF(t *testing.T) {
 		}
 	}
 }
-
-func BenchmarkPhoto(b *testing.B) {
-	reader, photo := documents.Reader{OCR: recognizer(b)}, must(os.ReadFile("testdata/paystub-photo.jpg"))
-	for b.Loop() {
-		must(reader.Read(b.Context(), documents.JPEG, photo))
-	}
-}
