@@ -9,12 +9,17 @@ import (
 	"countersign/evidence/history"
 )
 
+// WordsOf returns the words by which a case is found.
+func WordsOf(c *evidence.Case) []Term {
+	return indexWords(c.Name + " " + c.Title + " " + strings.Join(c.Subjects, " "))
+}
+
 // OfDetails returns the terms of a case's details.
 func OfDetails(c *evidence.Case) []Term {
 	if c.Name == "" {
 		return nil
 	}
-	terms := append(indexWords(c.Name+" "+c.Title+" "+strings.Join(c.Subjects, " ")), IDTerm(Name, c.Name))
+	terms := append(WordsOf(c), IDTerm(Name, c.Name))
 	if c.Team != "" {
 		terms = append(terms, Term{Team, c.Team})
 	}

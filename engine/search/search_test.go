@@ -37,6 +37,13 @@ func TestWordsIgnoreCaseAccentsAndWidth(t *testing.T) {
 	}
 }
 
+func TestAnUmlautIsFoundWithOrWithoutItsE(t *testing.T) {
+	got := texts(WordsOf(&evidence.Case{Title: "MÜLLER Jo\u0308rg Ødegård Manuel"}), Word)
+	if want := []string{"joerg", "jorg", "manuel", "mueller", "muller", "odegard", "oedegaard"}; !slices.Equal(got, want) {
+		t.Errorf("the words are %q, want %q", got, want)
+	}
+}
+
 func TestACaseIsFoundByItsAttributes(t *testing.T) {
 	terms := OfDetails(&evidence.Case{
 		Name:       "loan-1",

@@ -68,12 +68,21 @@ func termsOf(field Field, texts []string) (terms []Term) {
 // Words returns the terms that a search for a text asks for.
 func Words(text string) []Term { return termsOf(Word, split(text, joining)) }
 
+// spelledOut has the German and Nordic letters as people write them on a keyboard that lacks them.
+var spelledOut = strings.NewReplacer("ä", "ae", "ö", "oe", "ü", "ue", "ø", "oe", "å", "aa")
+
 // indexWords returns the terms by which a text is found.
-func indexWords(text string) []Term {
-	if !strings.ContainsAny(text, apostrophes) {
-		return Words(text)
+func indexWords(text string) (terms []Term) {
+	spellings := []string{text}
+	if folded := foldCase(text); spelledOut.Replace(folded) != folded {
+		spellings = append(spellings, spelledOut.Replace(folded))
 	}
-	return append(Words(text), termsOf(Word, split(text, splitting))...)
+	for _, spelling := range spellings {
+		if terms = append(terms, Words(spelling)...); strings.ContainsAny(text, apostrophes) {
+			terms = append(terms, termsOf(Word, split(spelling, splitting))...)
+		}
+	}
+	return terms
 }
 
 // ApproverTerm says that someone decided, who is given by their id or by any words of their name.
