@@ -26,7 +26,7 @@ var (
 	records  = flag.Int("records", 1_000_000,
 		"in the large log, which has a case for each 100 and takes 1.7 KB of disk for each")
 	pdfs     = flag.String("pdfs", "", "a `pattern` of PDFs to use as the mortgage file")
-	cases    = flag.Int("cases", 100_000, "in the large book of the part search")
+	cases    = flag.Int("cases", 100_000, "in the large book of the parts search and reports")
 	profiles = flag.String("profiles", "",
 		"a `folder` for each part's CPU profile; the service then stays in this process")
 )
@@ -45,6 +45,7 @@ func main() {
 	testing.Main(regexp.MatchString, []testing.InternalTest{
 		part("verify", verifyOneApproval), part("receipts", fromTheStore), part("loan", wholeLoan),
 		part("postgres", appendsOnPostgres), part("scale", largeLog), part("search", manyCases),
+		part("reports", manyTrials),
 		part("inputs", largeInputs), part("mortgage", mortgageFile), part("features", featuresAtTwoSizes),
 		part("gateway", throughGateway),
 		part("waiting", waitingAgents), part("neighbours", neighbours),

@@ -143,21 +143,23 @@ func TestAnyChangedBitIsFound(t *testing.T) {
 func TestEditsToProjectionsAreFoundAndRebuilt(t *testing.T) {
 	l := sample(t)
 	for edit, want := range map[string]string{
-		"UPDATE proposals SET status = 'approved' WHERE idx = 7":                   "proposals: row 7 does not have the log's status",
-		"UPDATE cases SET title = 'x' WHERE idx = 8":                               "cases: row 8 does not have the log's title",
-		"UPDATE cases SET erased = 0":                                              "cases: row 15",
-		"UPDATE runs SET stream = id":                                              "runs: row 4",
-		"UPDATE runs SET idx = 99 WHERE idx = 4":                                   "runs: row 4 is missing",
-		"UPDATE terms SET stream = (SELECT id FROM runs WHERE idx = 4)":            "projection terms",
-		"DROP TABLE terms":                                                         "projection terms",
-		"DELETE FROM directory":                                                    "directory: row 24 is missing",
-		"INSERT INTO directory SELECT 3, header, 'person' FROM records LIMIT 1":    "directory: row 3 is not in the log",
-		"INSERT INTO runs SELECT 3, stream, stream, 'x' FROM cases WHERE idx = 15": "runs: row 3 is not in the log",
-		"INSERT INTO runs SELECT 3, substr(id, 1, 0), id, 'x' FROM runs LIMIT 1":   "runs: row 3 is not in the log",
-		"UPDATE rollups SET day = 0":                                               "rollups: the counts of 1970-01-01",
-		"UPDATE rollups SET counts = substr(counts, 5)":                            "projection rollups",
-		"DROP TABLE rollups":                                                       "projection rollups",
-		"DROP TABLE proposals":                                                     "projection proposals",
+		"UPDATE proposals SET status = 'approved' WHERE idx = 7":                     "proposals: row 7 does not have the log's status",
+		"UPDATE cases SET title = 'x' WHERE idx = 8":                                 "cases: row 8 does not have the log's title",
+		"UPDATE cases SET erased = 0":                                                "cases: row 15",
+		"UPDATE runs SET stream = id":                                                "runs: row 4",
+		"UPDATE runs SET idx = 99 WHERE idx = 4":                                     "runs: row 4 is missing",
+		"UPDATE terms SET stream = (SELECT id FROM runs WHERE idx = 4)":              "projection terms",
+		"DROP TABLE terms":                                                           "projection terms",
+		"DELETE FROM directory":                                                      "directory: row 24 is missing",
+		"INSERT INTO directory SELECT 3, header, 'person' FROM records LIMIT 1":      "directory: row 3 is not in the log",
+		"INSERT INTO runs SELECT 3, stream, stream, 'x' FROM cases WHERE idx = 15":   "runs: row 3 is not in the log",
+		"INSERT INTO runs SELECT 3, substr(id, 1, 0), id, 'x' FROM runs LIMIT 1":     "runs: row 3 is not in the log",
+		"UPDATE rollups SET day = 0":                                                 "rollups: the counts of 1970-01-01",
+		"UPDATE rollups SET counts = substr(counts, 5)":                              "projection rollups",
+		"DROP TABLE tallies":                                                         "projection tallies",
+		"INSERT INTO tallies SELECT 0, stream, '', '', '', '', '', '', 1 FROM cases": "projection tallies",
+		"DROP TABLE rollups":                                                         "projection rollups",
+		"DROP TABLE proposals":                                                       "projection proposals",
 	} {
 		storetest.Exec(t, l.Location, edit)
 		if got := faults(t, audit.Run, l, audit.Options{}); !strings.Contains(got, want) {

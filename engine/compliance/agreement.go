@@ -49,7 +49,10 @@ func (svc *Service) agreement(
 	if err != nil {
 		return nil, err
 	}
-	f := store.ComparisonFilter{From: within.From, To: within.To, Action: r.Action, Shadow: shadow}
+	if p.to == 0 { // so that the log's last block is taken whole
+		within.To = 0
+	}
+	f := store.ComparisonFilter{Span: within, Action: r.Action, Shadow: shadow}
 	tallies, err := svc.core.Store.TallyComparisons(ctx, f)
 	if err != nil {
 		return nil, err
@@ -63,7 +66,7 @@ func (svc *Service) agreement(
 		}),
 	}
 	if !shadow {
-		unchecked, err := svc.trial.Unchecked(v, f.From, f.To, func(string) bool { return true })
+		unchecked, err := svc.trial.Unchecked(ctx, within, func(string) bool { return true })
 		if err != nil {
 			return nil, err
 		}

@@ -65,6 +65,14 @@ func (q *query) hasLine(column string, items []string) {
 	q.where("("+strings.Join(either, " OR ")+")", args...)
 }
 
+// mayHave requires the bits of a sketch. PostgreSQL would take a plain equality to be so rare that sorting the whole
+// table beats walking an index.
+func (q *query) mayHave(s search.Sketch) {
+	if s != (search.Sketch{}) {
+		q.where("CASE WHEN (sketch_a & ?) = ? AND (sketch_b & ?) = ? THEN 1 END IS NOT NULL", s[0], s[0], s[1], s[1])
+	}
+}
+
 func (q *query) newestFirst(after Cursor) string {
 	if after.Index == 0 {
 		after.Index = math.MaxInt64
@@ -139,6 +147,7 @@ func (s *Store) Proposals(ctx context.Context, f ProposalFilter, after Cursor, l
 		source = "(SELECT DISTINCT stream AS found FROM terms WHERE term = ?) hits CROSS JOIN proposals"
 		q.where("stream = found", rarest.Key())
 	}
+	q.mayHave(search.SketchOf(terms))
 	order := f.narrow(&q, after)
 	if few {
 		order = "0 + " + order // or PostgreSQL may walk the index that has this order

@@ -112,6 +112,18 @@ func TestCommonAndRareWordsListTheSameWay(t *testing.T) {
 	}
 }
 
+func TestAProposalIsFoundByItsCasesPresentWords(t *testing.T) {
+	l := ledgertest.New(t)
+	loan := l.AddLoan("loan", 0)
+	l.Append(loan.Case, &evidence.Case{Name: "loan", Title: "Ada Lee"})
+	l.Append(loan.Case, &evidence.Case{Name: "loan", Title: "Ada Müller"})
+	for words, want := range map[string]int{"ada mueller": 1, "müller loan": 1, "ada lee": 0} {
+		if got := allProposals(t, l, store.ProposalFilter{Search: words}, 9); len(got) != want {
+			t.Errorf("%q finds %d proposals, want %d", words, len(got), want)
+		}
+	}
+}
+
 func allProposals(t *testing.T, l *ledgertest.Log, filter store.ProposalFilter, limit int) (all []evidence.ID) {
 	t.Helper()
 	for after := (store.Cursor{}); ; {

@@ -2,8 +2,10 @@ package store
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
+	"countersign/engine/search"
 	"countersign/evidence"
 	"countersign/evidence/history"
 )
@@ -34,7 +36,7 @@ var (
 	runsTable      = newTable("runs", "id, agent")
 	proposalsTable = newTable("proposals",
 		"case_idx, id, agent, action, status, seats, signers, created, due, deadline, decided, "+
-			"by_policy, deviation, by_person, edited, rulings, overruled")
+			"by_policy, deviation, by_person, edited, rulings, overruled, sketch_a, sketch_b")
 	directoryTable = newTable("directory", "kind")
 
 	projections = []*table{casesTable, runsTable, proposalsTable, directoryTable, termsTable, comparisonsTable}
@@ -80,10 +82,14 @@ func project(before, after *history.Stream) (rows []projected) {
 	for _, run := range c.Runs[len(was.Runs):] {
 		add(runsTable, run.Index, run.ID[:], run.Agent())
 	}
+	var sketch search.Sketch
 	for i, p := range c.Proposals {
 		reassigned := len(c.Assignments) != len(was.Assignments) && p.Status == evidence.Pending
 		if details || reassigned || i >= len(was.Proposals) || p != was.Proposals[i] {
-			add(proposalsTable, p.Index, proposalValues(after, p)...)
+			if sketch == (search.Sketch{}) { // most records change no proposal
+				sketch = search.SketchOf(search.WordsOf(&c.Case))
+			}
+			add(proposalsTable, p.Index, append(proposalValues(after, p), sketch[0], sketch[1])...)
 		}
 	}
 	projectComparisons(was, c, add)
@@ -144,17 +150,31 @@ func lines(items []string) string { return "\n" + strings.Join(items, "\n") + "\
 // Project brings the projections from one state of a stream to a later one.
 func (tx *Tx) Project(before, after *history.Stream) error {
 	if after.Erasure != before.Erasure {
-		for _, t := range projections {
-			if err := tx.exec("DELETE FROM "+t.name+" WHERE stream = ?", after.ID[:]); err != nil {
-				return err
-			}
+		if err := tx.retally(after.ID, func() error { return tx.deleteProjections(after.ID) }); err != nil {
+			return err
 		}
 	}
-	if err := tx.upsert(project(before, after)); err != nil {
+	rows := project(before, after)
+	var err error
+	if slices.ContainsFunc(rows, func(row projected) bool { return row.table == comparisonsTable }) {
+		err = tx.retally(after.ID, func() error { return tx.upsert(rows) })
+	} else {
+		err = tx.upsert(rows)
+	}
+	if err != nil {
 		return err
 	}
 	if err := tx.projectRollups(before, after); err != nil {
 		return err
 	}
 	return tx.projectTerms(before, after)
+}
+
+func (tx *Tx) deleteProjections(stream evidence.StreamID) error {
+	for _, t := range projections {
+		if err := tx.exec("DELETE FROM "+t.name+" WHERE stream = ?", stream[:]); err != nil {
+			return err
+		}
+	}
+	return nil
 }

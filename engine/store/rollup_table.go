@@ -150,7 +150,8 @@ func (s *Store) countProposals(ctx context.Context, from, to int64) (rollups, er
 	return counted, err
 }
 
-// RollupDifferences names the days whose stored counts are not those of their proposals.
+// RollupDifferences names the days whose stored counts are not those of their proposals, and says if the
+// tallies are wrong.
 func (s *Store) RollupDifferences(ctx context.Context) (differences []string, err error) {
 	differs := func(key rollupKey) {
 		differences = append(differences,
@@ -177,13 +178,18 @@ func (s *Store) RollupDifferences(ctx context.Context) (differences []string, er
 		for key := range wanted {
 			differs(key)
 		}
+		if differ, err := s.talliesDiffer(ctx); err != nil {
+			return fmt.Errorf("projection tallies: %w", err)
+		} else if differ {
+			differences = append(differences, "projection tallies: the counts are not those of the comparisons")
+		}
 		return nil
 	})
 	slices.Sort(differences)
 	return differences, err
 }
 
-// RebuildRollups counts every proposal again. Writes wait meanwhile.
+// RebuildRollups counts every proposal and comparison again. Writes wait meanwhile.
 func (s *Store) RebuildRollups(ctx context.Context) error {
 	return s.Write(ctx, func(tx *Tx) error {
 		counted, err := s.countProposals(ctx, 0, math.MaxInt64)
@@ -198,6 +204,6 @@ func (s *Store) RebuildRollups(ctx context.Context) error {
 				return err
 			}
 		}
-		return nil
+		return tx.rebuildTallies()
 	})
 }

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/pressly/goose/v3"
 
@@ -60,7 +61,7 @@ func (s *Store) tables(ctx context.Context) (names []string, err error) {
 
 var (
 	comment    = regexp.MustCompile(`--.*`)
-	definition = regexp.MustCompile(`(?:CREATE TABLE|ALTER TABLE|CREATE (?:UNIQUE )?INDEX \w+ ON) (\w+)[^;]*`)
+	definition = regexp.MustCompile(`(?:CREATE TABLE|ALTER TABLE|CREATE (?:UNIQUE )?INDEX (\w+) ON) (\w+)[^;]*`)
 )
 
 // definitions returns, for each table, the statements that made it and its indexes.
@@ -76,7 +77,9 @@ func (d *dialect) definitions() (map[string][]string, error) {
 			return nil, err
 		}
 		for _, match := range definition.FindAllStringSubmatch(comment.ReplaceAllString(string(file), ""), -1) {
-			statements[match[1]] = append(statements[match[1]], match[0])
+			index, table := match[1], match[2]
+			replaced := func(earlier string) bool { return strings.Contains(earlier, "INDEX "+index+" ON") }
+			statements[table] = append(slices.DeleteFunc(statements[table], replaced), match[0])
 		}
 	}
 	return statements, nil
@@ -84,7 +87,7 @@ func (d *dialect) definitions() (map[string][]string, error) {
 
 // projectionTables names every table that is derived from the log.
 func projectionTables() []string {
-	names := []string{rollupsTable}
+	names := []string{rollupsTable, talliesTable}
 	for _, t := range projections {
 		names = append(names, t.name)
 	}

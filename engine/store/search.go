@@ -15,6 +15,9 @@ type Span struct{ From, To int64 }
 
 func (s Span) end() int64 { return cmp.Or(s.To, math.MaxInt64) }
 
+// Has reports whether a log index is in the span.
+func (s Span) Has(index int64) bool { return s.From <= index && index < s.end() }
+
 // A CaseFilter selects cases. Zero members select everything.
 type CaseFilter struct {
 	// Terms must all hold, and those of a proposal must hold of the same one.
@@ -149,8 +152,9 @@ const maxSorted = 2048
 // list's own index until a page of them has turned up.
 func (s *Store) fewToSort(ctx context.Context, terms []search.Term, page int) (_ search.Term, few bool, err error) {
 	rarest, err := s.rarest(ctx, terms, Span{})
-	if err != nil || rarest.entries < densityProbe {
-		return rarest.term, len(terms) > 0, err
+	// A walk tests a word against each row's sketch, at a small part of the cost of a lookup.
+	if err != nil || rarest.entries < densityProbe || rarest.term.Field == search.Word {
+		return rarest.term, len(terms) > 0 && rarest.entries < densityProbe, err
 	}
 	all, err := s.probe(ctx, search.AnyProposal, Span{}, densityProbe)
 	walk := min(int64(page)*(all.newest-rarest.oldest)/max(1, all.newest-all.oldest), maxSorted)

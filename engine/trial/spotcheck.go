@@ -63,41 +63,6 @@ func (svc *Service) SpotCheck(ctx context.Context, c engine.Caller, proposal str
 	return err
 }
 
-// Unchecked returns the drawn proposals with from <= index < to that have no spot check yet, oldest first.
-// Only the roles that wanted accepts are considered.
-func (svc *Service) Unchecked(
-	v *ledger.View, from, to int64, wanted func(role string) bool,
-) (found []store.Unchecked, err error) {
-	policies := v.Stream(evidence.PolicyStream).Policy
-	for i, version := range policies.Versions {
-		pol, err := approvals.ParsePolicy(policies.TextAt(version.Index + 1))
-		if err != nil || !pol.HasSpotChecks(wanted) { // an earlier format's policy may no longer parse, and has none
-			continue
-		}
-		until := to
-		if i+1 < len(policies.Versions) {
-			until = min(to, policies.Versions[i+1].Index)
-		}
-		rules := map[string]policy.SpotCheck{}
-		err = svc.core.Store.ScanUnchecked(v.Context(), max(from, version.Index), until, func(u store.Unchecked) {
-			rule, known := rules[u.Action]
-			if !known {
-				if action, listed := pol.Action(u.Action); listed {
-					rule = action.SpotCheck
-				}
-				rules[u.Action] = rule
-			}
-			if wanted(rule.Role) && svc.drawn(u.ID, rule.Share) {
-				found = append(found, u)
-			}
-		})
-		if err != nil {
-			return nil, err
-		}
-	}
-	return found, nil
-}
-
 // ListSpotChecks lists the proposals that wait for a spot check by the caller, oldest first.
 func (svc *Service) ListSpotChecks(
 	ctx context.Context, c engine.Caller, page api.Page,
@@ -116,7 +81,7 @@ func (svc *Service) ListSpotChecks(
 	}
 	holds := func(role string) bool { return engine.HoldsSomewhere(person, role) }
 	fetch := func(after store.Cursor, limit int) (rows []store.Listed, err error) {
-		found, err := svc.Unchecked(v, after.Index+1, svc.core.Ledger.Size(), holds)
+		found, err := svc.Unchecked(ctx, store.Span{From: after.Index + 1}, holds)
 		for _, u := range found {
 			if _, mine := load(u.ID); mine { // or another team's would leave the page empty
 				rows = append(rows, u.Listed)

@@ -14,10 +14,13 @@ import (
 )
 
 // A Service runs the package's commands and queries. It is safe for concurrent use.
-type Service struct{ core *engine.Core }
+type Service struct {
+	core  *engine.Core
+	draws draws
+}
 
 // New returns the service of a log.
-func New(core *engine.Core) *Service { return &Service{core} }
+func New(core *engine.Core) *Service { return &Service{core: core} }
 
 // ReportOutcome records what people really decided in a case, before or after the agent's shadow proposal.
 func (svc *Service) ReportOutcome(ctx context.Context, c engine.Caller, r *api.OutcomeRequest) (*api.Written, error) {
