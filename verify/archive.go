@@ -88,9 +88,9 @@ func contentOf(m *bundle.Member) (io.Reader, error) {
 	return m.Open()
 }
 
-// errNoFiles means that a register lists no bundles: it was exported by itself, or is an unrelated
-// file of that name.
-var errNoFiles = errors.New("it is not a CSV list of files")
+// errNoFiles means that a register is a sound table, but not of bundles: it was exported by itself,
+// or is an unrelated file of that name. Anything less than a sound table may be a damaged list.
+var errNoFiles = errors.New("it is not a list of files")
 
 func (r *ArchiveReport) checkRegister(register *bundle.Member, held []Held) error {
 	file, err := contentOf(register)
@@ -98,7 +98,12 @@ func (r *ArchiveReport) checkRegister(register *bundle.Member, held []Held) erro
 		return err
 	}
 	rows, err := csv.NewReader(file).ReadAll()
-	if err != nil || len(rows) == 0 || !slices.Contains(rows[0], "file") {
+	switch {
+	case err != nil:
+		return fmt.Errorf("it is damaged: %w", err)
+	case len(rows) < 2 || len(rows[0]) < 2:
+		return errors.New("it is empty, cut short, or not separated by commas")
+	case !slices.Contains(rows[0], "file") && !slices.Contains(rows[0], "sha256"):
 		return errNoFiles
 	}
 	column := func(row []string, name string) string {

@@ -28,9 +28,14 @@ type Member struct {
 func (m Member) Base() string { return m.Name[strings.LastIndexAny(m.Name, `/\`)+1:] }
 
 // IsBundleName reports whether a file in a folder or an archive is a bundle.
-// macOS puts a "._" file of attributes beside each file that it copies.
-func IsBundleName(name string) bool {
-	return strings.EqualFold(path.Ext(name), Extension) && !strings.HasPrefix(path.Base(name), "._")
+func IsBundleName(name string) bool { return isOfType(name, Extension) }
+
+// IsZipName is IsBundleName for a zip file.
+func IsZipName(name string) bool { return isOfType(name, ".zip") }
+
+// isOfType leaves out the "._" file of attributes that macOS puts beside each file that it copies.
+func isOfType(name, extension string) bool {
+	return strings.EqualFold(path.Ext(name), extension) && !strings.HasPrefix(path.Base(name), "._")
 }
 
 // The files in which an archive says what it holds.
@@ -52,11 +57,15 @@ type Archive struct {
 	Register, Sample *Member // nil if it has none
 }
 
+var errNested = errors.New("it is a zip file within another: unpack the outer one, and verify the folder")
+
 // Add takes a file by its name, and ignores one that is no part of an archive.
 func (a *Archive) Add(m Member) {
 	switch name := m.Base(); {
 	case IsBundleName(name):
 		a.Members = append(a.Members, m)
+	case IsZipName(name):
+		a.Members = append(a.Members, unreadable(m.Name, errNested))
 	case name == RegisterName:
 		a.Register = alone(a.Register, m)
 	case name == SampleName:

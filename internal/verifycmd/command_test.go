@@ -104,7 +104,7 @@ func TestFoldersAndArchivesGiveALineOfJSONEachInOrder(t *testing.T) {
 		apptest.Must(member.Write([]byte(content)))(t)
 		want = append(want, fmt.Sprintf("in/sub/many.zip/%d.csb %s", i, verdict))
 	}
-	apptest.Must(w.Create("register.csv"))(t)
+	apptest.Must(w.Create("notes.txt"))(t)
 	apptest.Check(t, w.Close())
 	inFolder(t, map[string]string{"in/a.CSB": string(small.Bytes()), "in/._a.CSB": "x", "in/notes.txt": "x", "in/sub/many.zip": archive.String()})
 
@@ -124,6 +124,50 @@ func TestFoldersAndArchivesGiveALineOfJSONEachInOrder(t *testing.T) {
 	}
 	if code != 1 || !slices.Equal(got, want) {
 		t.Errorf("exit %d with %q", code, got)
+	}
+}
+
+func zipped(t *testing.T, files map[string]string) string {
+	t.Helper()
+	var archive strings.Builder
+	w := zip.NewWriter(&archive)
+	for name, content := range files {
+		apptest.Must(apptest.Must(w.Create(name))(t).Write([]byte(content)))(t)
+	}
+	apptest.Check(t, w.Close())
+	return archive.String()
+}
+
+func TestADamagedRegisterHidesNoMissingBundle(t *testing.T) {
+	const whole = "\ufeffcase,stream,file,sha256\r\na,s,1-a.csb,00\r\nb,s,2-b.csb,00\r\n"
+	registers := map[string]int{
+		"\ufeffcase,stream\r\na,s\r\n":            0, // exported by itself, and so of no files
+		strings.ReplaceAll(whole, ",", ";"):       1, // saved again by a spreadsheet
+		strings.Replace(whole, "file", "fild", 1): 1,
+		strings.Replace(whole, "b,s", `b",s`, 1):  1,
+		strings.Repeat("\x00", len(whole)):        1,
+	}
+	for cut := range len(whole) {
+		registers[whole[:cut]] = 1
+	}
+	for register, want := range registers {
+		inFolder(t, map[string]string{
+			"good.csb": string(small.Bytes()), "emptied/register.csv": register,
+			"all.zip": zipped(t, map[string]string{"1-a.csb": string(small.Bytes()), "register.csv": register}),
+		})
+		for _, chosen := range [][]string{{"good.csb", "emptied"}, {"all.zip"}} {
+			if output, code := run(t, append(chosen, "--key", small.LogKey)...); code != want {
+				t.Errorf("%s with %q exits %d:\n%s", chosen, register, code, output)
+			}
+		}
+	}
+}
+
+func TestAZipFileWithinAnotherIsNotPassedOver(t *testing.T) {
+	inner := zipped(t, map[string]string{"bad.csb": damaged()})
+	inFolder(t, map[string]string{"all.zip": zipped(t, map[string]string{"good.csb": string(small.Bytes()), "2026/q1.zip": inner})})
+	if output, code := run(t, "all.zip", "--key", small.LogKey); code != 1 || !strings.Contains(output, "q1.zip: FAILED") {
+		t.Errorf("exit %d:\n%s", code, output)
 	}
 }
 

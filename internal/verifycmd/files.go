@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"countersign/evidence/bundle"
 )
@@ -45,9 +44,7 @@ func findFiles(paths []string) (files []string, err error) {
 }
 
 // holdsBundles reports whether a file's name is that of a bundle or a zip archive.
-func holdsBundles(name string) bool {
-	return bundle.IsBundleName(name) || strings.EqualFold(filepath.Ext(name), ".zip") && !strings.HasPrefix(name, "._")
-}
+func holdsBundles(name string) bool { return bundle.IsBundleName(name) || bundle.IsZipName(name) }
 
 // openArchive returns the bundles in a group of paths, and a file to close after them.
 func openArchive(paths []string, group bundle.Group) (*bundle.Archive, io.Closer, error) {
