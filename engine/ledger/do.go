@@ -95,7 +95,7 @@ type execution struct {
 	streams []evidence.StreamID // that the last try appended to
 	took    time.Duration       // by the last try
 
-	looseParts bool // some try stored parts of documents, and none has committed the documents
+	loose []store.Document // of which some try stored parts, and which none has committed
 }
 
 func (l *Ledger) retry(e *execution) (*Commit, error) {
@@ -150,8 +150,8 @@ func (l *Ledger) try(e *execution) (*Commit, error) {
 		j.tx = tx
 	}
 	commit, err := l.submit(j)
-	if err == nil && len(tx.documents) > 0 {
-		e.looseParts = false
+	if err == nil {
+		e.committed(tx)
 	}
 	return commit, err
 }

@@ -134,3 +134,31 @@ func TestNoPartOutlivesItsErasureOrArrivesAfterIt(t *testing.T) {
 		t.Error(err)
 	}
 }
+
+func TestARefusedUploadLeavesThePartsOfAnother(t *testing.T) {
+	l := ledgertest.New(t)
+	err := interrupted(t, l, randomDocument(3*store.PartBytes), func() error {
+		refused := interrupted(t, l, randomDocument(2*store.PartBytes), func() error { return errors.New("refused") })
+		if left := storedParts(t, l); refused == nil || left != 2 {
+			t.Errorf("got %v, and %d parts are left", refused, left)
+		}
+		return nil
+	})
+	if err != nil {
+		t.Error(err)
+	}
+}
+
+func TestARetryThatGoesToAnotherSourceLeavesNoPartsAtTheFirst(t *testing.T) {
+	l, d, first := ledgertest.New(t), randomDocument(2*store.PartBytes), true
+	l.Must(func(tx *ledger.Tx) {
+		d.Source = evidence.NewStreamID()
+		if upload(tx, d); first {
+			tx.Require(d.Source, func(*history.Stream) bool { return false })
+		}
+		first = false
+	})
+	if checkDocument(t, l, d); storedParts(t, l) != 1 {
+		t.Error("a loose part is left")
+	}
+}

@@ -62,11 +62,21 @@ func (tx *Tx) AddDocument(d Document) error {
 		d.Source, d.Digest, present(d.beginning()))
 }
 
-// DropLooseParts removes the parts that belong to no stored document. It does no harm to a write that is under way,
+const dropLooseParts = "DELETE FROM document_parts WHERE NOT EXISTS (SELECT 1 FROM documents d " +
+	"WHERE d.stream = document_parts.stream AND d.digest = document_parts.digest)"
+
+// DropLooseParts removes the parts that belong to no stored document. That only slows a write that is under way,
 // whose AddDocument stores them again.
-func (tx *Tx) DropLooseParts() error {
-	return tx.exec("DELETE FROM document_parts WHERE NOT EXISTS (SELECT 1 FROM documents d " +
-		"WHERE d.stream = document_parts.stream AND d.digest = document_parts.digest)")
+func (tx *Tx) DropLooseParts() error { return tx.exec(dropLooseParts) }
+
+// DropLoosePartsOf is DropLooseParts for one document.
+func (tx *Tx) DropLoosePartsOf(d Document) error {
+	return tx.exec(dropLooseParts+" AND stream = ? AND digest = ?", d.Source, d.Digest)
+}
+
+// Is reports whether both are the same document of the same source.
+func (d Document) Is(other Document) bool {
+	return d.Source == other.Source && d.Digest == other.Digest
 }
 
 // Document returns a source's document, checked against its digest.
