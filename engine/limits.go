@@ -1,10 +1,11 @@
 package engine
 
 import (
-	"context"
 	"errors"
+	"math"
 
 	"countersign/documents/layout"
+	"countersign/documents/pdf"
 	"countersign/engine/api"
 	"countersign/engine/fair"
 	"countersign/engine/ledger"
@@ -17,15 +18,20 @@ import (
 // another caller's write by only about one batch.
 const maxWrites, maxWritesOfCaller = 4096, 512
 
+// Limits on the files whose pages take turns at OCR.
+const maxScans, maxScansOfCaller = 12, 4
+
 // pools shares the writer, the document readers and OCR fairly among callers.
-type pools struct{ writer, readers, ocr *fair.Pool }
+type pools struct{ writer, readers, sandboxes, scans, pages *fair.Pool }
 
 func newPools() pools {
 	readers := int64(cores.Count)
 	return pools{
-		writer:  fair.NewPool(maxWrites, maxWritesOfCaller),
-		readers: fair.NewPool(2*readers, readers),
-		ocr:     fair.NewPool(layout.PagesAtOnce, layout.PagesAtOnce),
+		writer:    fair.NewPool(maxWrites, maxWritesOfCaller),
+		readers:   fair.NewPool(2*readers, readers),
+		sandboxes: fair.NewPatientPool(math.MaxInt64, int64(pdf.AtOnce)), // the reader bounds the total
+		scans:     fair.NewPatientPool(maxScans, maxScansOfCaller),
+		pages:     fair.NewPatientPool(layout.PagesAtOnce, layout.PagesAtOnce),
 	}
 }
 
@@ -35,32 +41,6 @@ func (c Caller) Account() string {
 		return c.Name
 	}
 	return " " + c.Name + string(c.Stream[:]) // no key's name has a space
-}
-
-// TakeReader waits for a slot in which to parse one of the caller's documents. Call release
-// afterwards.
-func TakeReader(ctx context.Context, e *Core, c Caller) (release func(), err error) {
-	release, err = e.pools.readers.Acquire(ctx, c.Account(), 1)
-	return release, AsProblem(err)
-}
-
-// TakingTurns returns ocr, made to wait for the caller's turn before each page. It returns nil for nil.
-func TakingTurns(e *Core, c Caller, ocr layout.Recognizer) layout.Recognizer {
-	if ocr == nil {
-		return nil
-	}
-	return func(ctx context.Context, draw layout.Drawing) (layout.Page, error) {
-		for {
-			release, err := e.pools.ocr.Acquire(ctx, c.Account(), 1)
-			if errors.Is(err, fair.ErrBusy) {
-				continue // to refuse now would waste the file's earlier pages, and the readers' share bounds the wait
-			} else if err != nil {
-				return layout.Page{}, err
-			}
-			defer release()
-			return ocr(ctx, draw)
-		}
-	}
 }
 
 // checkLimits refuses a command's records if they are too large, or if their case is.

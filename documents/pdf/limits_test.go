@@ -12,6 +12,7 @@ import (
 	"unicode/utf8"
 
 	"countersign/documents/build"
+	"countersign/documents/layout"
 	"countersign/evidence/document"
 )
 
@@ -49,6 +50,25 @@ func TestEndlessPDFIsStopped(t *testing.T) {
 	defer cancel()
 	if err := Read(ctx, endlessPDF(), nil, new(build.Builder)); !errors.Is(err, context.DeadlineExceeded) {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestALongScanIsNotRefusedForTheTimeThatDrawingItTakes(t *testing.T) {
+	const pages = 8
+	data := buildPDF(pages, stream("", "9 9 m 20 40 40 40 50 9 c f"), "")
+	drawn := 0
+	f := &file{data: data, limit: timeLimit}
+	f.ocr = func(_ context.Context, draw layout.Drawing) (layout.Page, error) {
+		_, err := draw()
+		f.spent.Add(int64(drawingTime * 9 / 10))
+		drawn++
+		return layout.Page{}, err
+	}
+	f.spent.Store(int64(timeLimit - 2*drawingTime))
+	for index := range pages {
+		if err := f.recognise(t.Context(), index, []layout.Page{{Unread: true}}); err != nil || drawn != index+1 {
+			t.Fatalf("page %d: %v", index, err)
+		}
 	}
 }
 

@@ -67,7 +67,7 @@ func (f *file) eachPage(ctx context.Context, use func(layout.Page) error) error 
 	opened := make(chan int, 1)
 	start(0, opened)
 	for index, next, batches := 0, 1, <-opened; len(queue) > 0; queue = queue[1:] {
-		for ; next < batches && len(queue) <= cap(slots); next++ {
+		for ; next < batches && len(queue) <= AtOnce; next++ {
 			start(next, make(chan int, 1))
 		}
 		read := <-queue[0]

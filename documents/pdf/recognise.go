@@ -7,11 +7,15 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"countersign/documents/layout"
 	"countersign/evidence/document"
 	"countersign/models/parallel"
 )
+
+// drawingTime is added to a file's limit for each page that OCR reads, or a long scan would be refused near its end.
+const drawingTime = time.Second
 
 // recognise has OCR read what some pages show and their fonts do not say. The first of them has the given index.
 func (f *file) recognise(ctx context.Context, first int, pages []layout.Page) error {
@@ -31,6 +35,7 @@ func (f *file) recognisePage(ctx context.Context, index int, p *layout.Page) err
 	if p.Unread {
 		use = addPicture
 	}
+	f.spent.Add(-int64(drawingTime))
 	found, err := f.ocr(ctx, func() (image.Image, error) {
 		picture, err := f.render(ctx, index, ocrSize)
 		if err != nil || p.Unread {

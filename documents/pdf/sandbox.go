@@ -18,7 +18,6 @@ import (
 
 	"countersign/documents/build"
 	"countersign/documents/layout"
-	"countersign/models/cores"
 )
 
 const (
@@ -29,10 +28,6 @@ const (
 // wazyVersion keeps apart the machine code of each release. In a test's program
 // wazy cannot tell its own, and would crash on the code that another had cached.
 const wazyVersion = "v0.8.0"
-
-// slots bounds the instances that run at once. Jobs are short and take their
-// turns in order, so a large file does not hold up a small one.
-var slots = make(chan struct{}, min(max(cores.Count, 2), 4))
 
 // pool compiles PDFium. That takes seconds, so the machine code is kept in the
 // user's cache folder if there is one. The runtime is wazy because it can stop
@@ -55,7 +50,7 @@ var pool = sync.OnceValues(func() (pdfium.Pool, error) {
 func start(config wazy.RuntimeConfig) (pdfium.Pool, error) {
 	ctx := api.WithMemoryAllocator(context.Background(), api.MemoryAllocatorFunc(newHeap))
 	return webassembly.Init(webassembly.Config{
-		Context:       api.WithCompilationWorkers(ctx, cap(slots)),
+		Context:       api.WithCompilationWorkers(ctx, AtOnce),
 		MaxTotal:      -1, // slots is the bound
 		FSConfig:      wazy.NewFSConfig(),
 		Stdout:        io.Discard,
@@ -86,12 +81,11 @@ func (f *file) tooSlow() error {
 // run opens the file in a fresh WebAssembly instance, which has no files or
 // network, and calls job. It interrupts job when ctx ends or the time is spent.
 func (f *file) run(ctx context.Context, job func(*reader) error) error {
-	select {
-	case slots <- struct{}{}:
-		defer func() { <-slots }()
-	case <-ctx.Done():
-		return ctx.Err()
+	release, err := takeSlot(ctx)
+	if err != nil {
+		return err
 	}
+	defer release()
 	instances, err := pool()
 	if err != nil {
 		return fmt.Errorf("start the PDF reader: %w", err)
@@ -102,8 +96,8 @@ func (f *file) run(ctx context.Context, job func(*reader) error) error {
 	}
 	defer func() { _ = instance.Kill() }() // frees it, whatever its state
 	began := time.Now()
-	defer func() { f.spent.Add(int64(time.Since(began)) / int64(cap(slots))) }() // batches run side by side
-	limited, cancel := context.WithTimeout(ctx, f.limit-time.Duration(f.spent.Load()))
+	defer func() { f.spent.Add(int64(time.Since(began)) / int64(AtOnce)) }() // batches run side by side
+	limited, cancel := context.WithTimeout(ctx, f.limit-time.Duration(max(f.spent.Load(), 0)))
 	defer cancel()
 
 	err = untilTrap(func() error {

@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"countersign/documents"
+	"countersign/documents/layout"
 	"countersign/documents/positioned"
-	"countersign/engine"
 	"countersign/engine/api"
 	"countersign/engine/input"
 	"countersign/evidence"
@@ -14,14 +14,14 @@ import (
 
 // read extracts an upload, with OCR if the model has been pulled. What derives from another source may be a lender's
 // own OCR of it, which comes in files that are typed as any JSON or HTML.
-func (svc *Service) read(ctx context.Context, c engine.Caller, r *api.SourceRequest) (documents.Document, error) {
+func read(ctx context.Context, ocr layout.Recognizer, r *api.SourceRequest) (documents.Document, error) {
 	contentType := r.ContentType
 	if r.DerivedFrom != "" {
 		if format := positioned.Detect(r.Data); format != "" {
 			contentType = format
 		}
 	}
-	doc, err := documents.Reader{OCR: engine.TakingTurns(svc.core, c, svc.ocr())}.Read(ctx, contentType, r.Data)
+	doc, err := documents.Reader{OCR: ocr}.Read(ctx, contentType, r.Data)
 	if positioned.Is(doc.MediaType) && r.DerivedFrom == "" {
 		return doc, input.Invalid("derived_from", "is missing; upload the scan with scan=true, and give its id here")
 	}

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"countersign/documents"
+	"countersign/documents/layout"
 	"countersign/engine"
 	"countersign/engine/api"
 	"countersign/engine/input"
@@ -32,13 +33,13 @@ type upload struct {
 	encoded   []byte              // the structure, as it is stored
 }
 
-func (svc *Service) extract(ctx context.Context, c engine.Caller, r *api.SourceRequest) (*upload, error) {
+func extract(ctx context.Context, ocr layout.Recognizer, r *api.SourceRequest) (*upload, error) {
 	if err := input.FirstProblem(
 		input.CheckName("the source's id", r.ID), input.CheckLine("title", r.Title), input.CheckNames("readers", r.Readers),
 	); err != nil {
 		return nil, err
 	}
-	doc, err := svc.read(ctx, c, r)
+	doc, err := read(ctx, ocr, r)
 	if fault, ok := errors.AsType[*documents.Error](err); err != nil &&
 		(!ok || fault.Code != documents.CodeNoText || !r.Scan) {
 		return nil, engine.AsProblem(err)
@@ -70,14 +71,11 @@ func (svc *Service) PutSource(ctx context.Context, c engine.Caller, r *api.Sourc
 func (svc *Service) putSource(
 	ctx context.Context, c engine.Caller, roles []string, r *api.SourceRequest,
 ) (*api.Source, error) {
-	release, err := engine.TakeReader(ctx, svc.core, c)
-	if err != nil {
-		return nil, err
-	}
-	u, err := func() (*upload, error) {
-		defer release()
-		return svc.extract(ctx, c, r)
-	}()
+	var u *upload
+	err := engine.ReadInTurn(ctx, svc.core, c, svc.ocr(), func(ctx context.Context, ocr layout.Recognizer) (err error) {
+		u, err = extract(ctx, ocr, r)
+		return err
+	})
 	if err != nil {
 		return nil, err
 	}

@@ -23,6 +23,8 @@ var ErrBusy = errors.New("this caller's earlier requests, or everyone's, still u
 type Pool struct {
 	all   *semaphore.Weighted
 	share int64
+	// patient says that a request waits for as long as its context lasts.
+	patient bool
 
 	mu     sync.Mutex
 	shares map[string]*share // of the callers who hold or wait for something
@@ -38,15 +40,22 @@ func NewPool(total, perCaller int64) *Pool {
 	return &Pool{all: semaphore.NewWeighted(total), share: perCaller, shares: map[string]*share{}}
 }
 
+// NewPatientPool returns a pool without MaxWait, for work so slow that an ordinary queue takes longer than that.
+func NewPatientPool(total, perCaller int64) *Pool {
+	p := NewPool(total, perCaller)
+	p.patient = true
+	return p
+}
+
 // Acquire waits for n units. A request for more than a share gets the whole share. Call release exactly once.
 func (p *Pool) Acquire(ctx context.Context, caller string, n int64) (release func(), err error) {
 	n = min(n, p.share)
 	own := p.join(caller)
-	if err := acquire(ctx, own.Weighted, n); err != nil {
+	if err := p.acquire(ctx, own.Weighted, n); err != nil {
 		p.leave(caller, own)
 		return nil, err
 	}
-	if err := acquire(ctx, p.all, n); err != nil {
+	if err := p.acquire(ctx, p.all, n); err != nil {
 		own.Release(n)
 		p.leave(caller, own)
 		return nil, err
@@ -58,7 +67,10 @@ func (p *Pool) Acquire(ctx context.Context, caller string, n int64) (release fun
 	}, nil
 }
 
-func acquire(ctx context.Context, s *semaphore.Weighted, n int64) error {
+func (p *Pool) acquire(ctx context.Context, s *semaphore.Weighted, n int64) error {
+	if p.patient {
+		return s.Acquire(ctx, n)
+	}
 	if s.TryAcquire(n) {
 		return nil // the usual case needs no timer
 	}

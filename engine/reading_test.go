@@ -1,0 +1,84 @@
+package engine_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+	"testing"
+
+	"countersign/documents"
+	"countersign/documents/layout"
+	"countersign/engine"
+	"countersign/evidence"
+	. "countersign/internal/testing/apptest"
+	"countersign/models/cores"
+)
+
+func keyNamed(name string) engine.Caller {
+	return engine.Caller{Actor: evidence.Actor{Kind: evidence.ByKey, Name: name}}
+}
+
+// flood has one key read many files at once, until the test ends. None may finish before that.
+func flood(t *testing.T, e *engine.Core, ocr layout.Recognizer, read engine.Reading) {
+	var reading sync.WaitGroup
+	t.Cleanup(reading.Wait)
+	for range 4 * cores.Count {
+		reading.Go(func() {
+			if err := engine.ReadInTurn(t.Context(), e, keyNamed("busy"), ocr, read); !errors.Is(err, context.Canceled) {
+				t.Errorf("a file of the flood ended with %v", err)
+			}
+		})
+	}
+}
+
+func TestAKeysScansDoNotHoldUpItsOtherFiles(t *testing.T) {
+	core, begun := Start(t, Policy).Engine.Core, make(chan struct{}, 4*cores.Count)
+	endless := func(ctx context.Context, _ layout.Drawing) (layout.Page, error) {
+		begun <- struct{}{}
+		<-ctx.Done()
+		return layout.Page{}, ctx.Err()
+	}
+	flood(t, core, endless, func(ctx context.Context, ocr layout.Recognizer) error { return Err(ocr(ctx, nil)) })
+	for range layout.PagesAtOnce {
+		<-begun
+	}
+	Check(t, engine.ReadInTurn(t.Context(), core, keyNamed("busy"), endless,
+		func(context.Context, layout.Recognizer) error { return nil }))
+}
+
+// drawingPDF has one page, with forms that each draw the next ten times.
+func drawingPDF(depth int) []byte {
+	content := "BT /F 9 Tf 9 9 Td (Survey) Tj ET /X Do"
+	const resources = "/Resources<</Font<</F<</Subtype/Type1/BaseFont/Helvetica>>>>/XObject<</X %d 0 R>>>>"
+	file := fmt.Sprintf("%%PDF-1.4\n1 0 obj<</Type/Catalog/Pages 2 0 R>>endobj\n2 0 obj<</Count 1/Kids[3 0 R]>>endobj\n"+
+		"3 0 obj<</Type/Page/MediaBox[0 0 99 99]/Contents 4 0 R"+resources+">>endobj\n"+
+		"4 0 obj<</Length %d>>stream\n%s\nendstream endobj\n", 5, len(content), content)
+	for i := range depth {
+		file += fmt.Sprintf("%d 0 obj<</Subtype/Form/BBox[0 0 9 9]/Length 60"+resources+">>stream\n%s\nendstream endobj\n",
+			5+i, 6+i, strings.Repeat("/X Do ", 10))
+	}
+	return []byte(file + "trailer<</Root 1 0 R>>\n%%EOF\n")
+}
+
+func TestAKeysSlowPDFsDoNotHoldUpAnothers(t *testing.T) {
+	core, begun := Start(t, Policy).Engine.Core, make(chan struct{}, 4*cores.Count)
+	reading := func(data []byte) engine.Reading {
+		return func(ctx context.Context, _ layout.Recognizer) error {
+			return Err(documents.Reader{}.Read(ctx, documents.PDF, data))
+		}
+	}
+	quick, slow := reading(drawingPDF(0)), reading(drawingPDF(12))
+	Check(t, quick(t.Context(), nil)) // compiles the reader
+	flood(t, core, nil, func(ctx context.Context, _ layout.Recognizer) error {
+		begun <- struct{}{}
+		return slow(ctx, nil)
+	})
+	for range cores.Count {
+		<-begun
+	}
+	for range 3 {
+		Check(t, engine.ReadInTurn(t.Context(), core, keyNamed("modest"), nil, quick))
+	}
+}
