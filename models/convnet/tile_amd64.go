@@ -13,14 +13,7 @@ func (t *tile) compute(out []float32, outStep int, in, panel []float32, pixels i
 		t.computePortably(out, outStep, in, panel, pixels)
 		return
 	}
-	// Assembly checks no bounds, so the last float of each slice is touched here.
-	reach := t.run
-	if t.tapStep > 0 {
-		reach = (t.run-1)*t.tapStep + tileChannels
-	}
-	_ = in[(tilePixels-1)*t.pixelStep+(t.rows-1)*t.rowStep+reach-1]
-	_ = out[(tilePixels-1)*outStep+tileChannels-1]
-	_ = panel[(t.rows*t.run+1)*tileChannels-1]
+	t.checkBounds(out, outStep, in, panel)
 	if hasAVX512 {
 		computeAVX512(t, &out[0], outStep, &in[0], &panel[0])
 		return

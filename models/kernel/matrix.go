@@ -1,4 +1,4 @@
-// Package kernel has the arithmetic in which neural networks spend their time. It uses AVX2 or AVX-512
+// Package kernel has the arithmetic in which neural networks spend their time. It uses AVX2, AVX-512 or NEON
 // where the processor has them, and plain Go elsewhere. Every function runs on the caller's goroutine.
 package kernel
 

@@ -1,20 +1,12 @@
-//go:build !amd64 || purego
+//go:build !(amd64 || arm64) || purego
 
 package kernel
 
-var vectorized, wide bool
-
-const unreachable = "kernel: no vector instructions"
+var vectorized bool
 
 func mulTile(*float32, int, *float32, int, int, *float32, int, int) { panic(unreachable) }
 
 func linearTile(*float32, int, *int16, *int16, int, *float32, *float32, *float32, int, *int16) {
-	panic(unreachable)
-}
-
-func mulWideTile(*float32, int, *float32, int, int, *float32, int) { panic(unreachable) }
-
-func linearWideTile(*float32, int, *int16, *int16, int, *float32, *float32, *float32, int, *int16) {
 	panic(unreachable)
 }
 

@@ -1,0 +1,5 @@
+//go:build !purego
+
+package kernel
+
+var vectorized = true // every such processor has NEON
