@@ -89,7 +89,7 @@ func onTrial(t *testing.T, s *consoletest.Service, underwriter *signer.Signer) f
 		tx.Append(stream, alone.Actor, &evidence.End{Proposal: id, Status: evidence.Expired})
 		copied := &history.Proposal{Proposal: &evidence.Proposal{ID: id, Action: alone.Action}, Logged: alone.Logged}
 		if i%10 > 0 && s.Engine.Trial.Drawn(tx, copied) {
-			tx.Append(stream, underwriter.Caller.Actor, &evidence.SpotCheck{Proposal: id, Correct: i%7 > 0})
+			tx.Append(stream, underwriter.Actor, &evidence.SpotCheck{Proposal: id, Correct: i%7 > 0})
 		}
 	}
 }
