@@ -37,6 +37,13 @@ func TestWordsIgnoreCaseAccentsAndWidth(t *testing.T) {
 	}
 }
 
+func TestDottedLettersAreFoundAsOneWordToo(t *testing.T) {
+	got := texts(WordsOf(&evidence.Case{Title: "J. P. Cruz & Co. Ltd, L.L.C"}), Word)
+	if want := []string{"c", "co", "cruz", "j", "jp", "l", "llc", "ltd", "p"}; !slices.Equal(got, want) {
+		t.Errorf("the words are %q, want %q", got, want)
+	}
+}
+
 func TestAnUmlautIsFoundWithOrWithoutItsE(t *testing.T) {
 	got := texts(WordsOf(&evidence.Case{Title: "MÜLLER Jo\u0308rg Ødegård Manuel"}), Word)
 	if want := []string{"joerg", "jorg", "manuel", "mueller", "muller", "odegard", "oedegaard"}; !slices.Equal(got, want) {

@@ -1,6 +1,7 @@
 package search
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -71,11 +72,17 @@ func Words(text string) []Term { return termsOf(Word, split(text, joining)) }
 // spelledOut has the German and Nordic letters as people write them on a keyboard that lacks them.
 var spelledOut = strings.NewReplacer("ä", "ae", "ö", "oe", "ü", "ue", "ø", "oe", "å", "aa")
 
+// dottedLetters finds initials and abbreviations, such as J. P. and L.L.C, which people also type as one word.
+var dottedLetters = regexp.MustCompile(`(?:^|\PL)((?:\pL\. ?)+\pL)(?:\PL|$)`)
+
 // indexWords returns the terms by which a text is found.
 func indexWords(text string) (terms []Term) {
 	spellings := []string{text}
 	if folded := foldCase(text); spelledOut.Replace(folded) != folded {
 		spellings = append(spellings, spelledOut.Replace(folded))
+	}
+	for _, letters := range dottedLetters.FindAllStringSubmatch(text, -1) {
+		spellings = append(spellings, strings.NewReplacer(".", "", " ", "").Replace(letters[1]))
 	}
 	for _, spelling := range spellings {
 		if terms = append(terms, Words(spelling)...); strings.ContainsAny(text, apostrophes) {
