@@ -18,6 +18,7 @@ func demoCommand() *cobra.Command {
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		cmd.PrintErrln("Preparing the loan files…")
 		folder := models.DefaultFolder()
+		app.LimitMemory(cmd.Context(), folder)
 		d, err := demo.Start(cmd.Context(), *listen, folder)
 		if err != nil {
 			return err

@@ -34,7 +34,7 @@ func serve(cmd *cobra.Command, _ []string, config *app.Config) error {
 	// With little in memory, the collector would run many times a second under
 	// load. It counts this ballast, which is never touched and so takes no RAM.
 	defer runtime.KeepAlive(make([]byte, 32<<20))
-	app.LimitMemory()
+	app.LimitMemory(cmd.Context(), config.Models)
 	cores.AddSpareThreads()
 	go func() { _ = pdf.Warm() }() // a failure is reported with the first PDF
 	service, err := app.Start(cmd.Context(), config)

@@ -1,20 +1,41 @@
 package app
 
 import (
+	"context"
 	"os"
 	"runtime/debug"
+	"time"
+
+	"countersign/models"
 )
 
-// serviceMemory leaves room within 1 GiB for what the Go runtime does not count, such as SQLite's buffers.
-const serviceMemory = 640 << 20
+const (
+	// serviceMemory leaves room within 1 GiB for what the Go runtime does not count, such as SQLite's buffers.
+	serviceMemory = 640 << 20
+	// weightsMemory is what the loaded models keep. Within serviceMemory, it would leave the collector running all the time.
+	weightsMemory = 256 << 20
+)
 
 // LimitMemory sizes the garbage collector for the service. It seldom runs while the heap is small, and works harder
 // near the service's stated size. GOGC and GOMEMLIMIT override it.
-func LimitMemory() {
+func LimitMemory(ctx context.Context, folder models.Folder) {
 	if os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetMemoryLimit(serviceMemory)
+		go addRoomForWeights(ctx, folder)
 	}
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(200)
 	}
+}
+
+// addRoomForWeights waits for the large model, which may be pulled while the service runs.
+func addRoomForWeights(ctx context.Context, folder models.Folder) {
+	for !folder.Has(models.Entailment) {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(5 * time.Second):
+		}
+	}
+	debug.SetMemoryLimit(serviceMemory + weightsMemory)
 }
