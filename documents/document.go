@@ -41,6 +41,8 @@ func refuse(code, format string, args ...any) error { return build.Refuse(code, 
 // A Reader reads files of every accepted type. The zero Reader has no OCR.
 type Reader struct {
 	OCR layout.Recognizer
+	// AwaitBulk, if not nil, is called before a bulky file is read, also one within another.
+	AwaitBulk func(context.Context) (release func(), err error)
 }
 
 // Extract reads a file without OCR.
@@ -64,6 +66,13 @@ func (r Reader) Read(ctx context.Context, contentType string, data []byte) (Docu
 	read := readers[mediaType]
 	if read == nil {
 		read = keepOriginal
+	}
+	if r.AwaitBulk != nil && isBulky(mediaType, data) {
+		release, err := r.AwaitBulk(ctx)
+		if err != nil {
+			return Document{}, err
+		}
+		defer release()
 	}
 	var b build.Builder
 	err = read(ctx, File{MediaType: mediaType, Charset: charset, Data: data, OCR: r.OCR, Read: r.Read}, &b)

@@ -7,7 +7,6 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/net/html/charset"
-	"golang.org/x/sync/semaphore"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
@@ -38,16 +37,9 @@ func fromText(read func(string, *build.Builder) error) func(context.Context, Fil
 	}
 }
 
-// unpacking bounds memory: each file in it may expand to its limit.
-var unpacking = semaphore.NewWeighted(2)
-
 // fromArchive makes a reader of a function that unpacks the file.
 func fromArchive(read func([]byte, *build.Builder) error) func(context.Context, File, *build.Builder) error {
-	return func(ctx context.Context, f File, b *build.Builder) error {
-		if err := unpacking.Acquire(ctx, 1); err != nil {
-			return err
-		}
-		defer unpacking.Release(1)
+	return func(_ context.Context, f File, b *build.Builder) error {
 		if err := read(f.Data, b); err != nil {
 			return err
 		}

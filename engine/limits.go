@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"context"
 	"errors"
 	"math"
 
@@ -21,19 +22,28 @@ const maxWrites, maxWritesOfCaller = 4096, 512
 // Limits on the files whose pages take turns at OCR.
 const maxScans, maxScansOfCaller = 12, 4
 
-// pools shares the writer, the document readers and OCR fairly among callers.
-type pools struct{ writer, readers, sandboxes, scans, pages *fair.Pool }
+// Limits on bundles and archives that are being sent. Each keeps a core busy while its receiver keeps up.
+const maxExports, maxExportsOfCaller = 32, 4
+
+// pools shares the writer, the document readers, OCR and exports fairly among callers.
+type pools struct{ writer, readers, bulk, sandboxes, scans, pages, exports *fair.Pool }
 
 func newPools() pools {
 	readers := int64(cores.Count)
 	return pools{
-		writer:    fair.NewPool(maxWrites, maxWritesOfCaller),
-		readers:   fair.NewPool(2*readers, readers),
+		writer:    fair.NewPool("writes", maxWrites, maxWritesOfCaller),
+		readers:   fair.NewPool("reading documents", 2*readers, readers),
+		bulk:      fair.NewPool("reading bulky documents", 1, 1),         // one can take half of the memory
 		sandboxes: fair.NewPatientPool(math.MaxInt64, int64(pdf.AtOnce)), // the reader bounds the total
 		scans:     fair.NewPatientPool(maxScans, maxScansOfCaller),
 		pages:     fair.NewPatientPool(layout.PagesAtOnce, layout.PagesAtOnce),
+		exports:   fair.NewPool("exports", maxExports, maxExportsOfCaller),
 	}
 }
+
+// AwaitExport waits for room in the caller's share of the exports, which the request keeps until it ends.
+// Call it before anything is loaded.
+func AwaitExport(ctx context.Context, e *Core) error { return AsProblem(e.pools.exports.Hold(ctx, 1)) }
 
 // Account returns the name under which the caller's use of shared resources is counted.
 func (c Caller) Account() string {

@@ -1,12 +1,15 @@
 package engine_test
 
 import (
+	"archive/zip"
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"countersign/documents"
 	"countersign/documents/layout"
@@ -40,12 +43,47 @@ func TestAKeysScansDoNotHoldUpItsOtherFiles(t *testing.T) {
 		<-ctx.Done()
 		return layout.Page{}, ctx.Err()
 	}
-	flood(t, core, endless, func(ctx context.Context, ocr layout.Recognizer) error { return Err(ocr(ctx, nil)) })
+	flood(t, core, endless, func(ctx context.Context, with documents.Reader) error { return Err(with.OCR(ctx, nil)) })
 	for range layout.PagesAtOnce {
 		<-begun
 	}
 	Check(t, engine.ReadInTurn(t.Context(), core, keyNamed("busy"), endless,
-		func(context.Context, layout.Recognizer) error { return nil }))
+		func(context.Context, documents.Reader) error { return nil }))
+}
+
+func TestBulkyFilesAreReadOneAtATimeAndHoldUpNoOthers(t *testing.T) {
+	var zipped bytes.Buffer
+	archive := zip.NewWriter(&zipped)
+	Must(Must(archive.Create("xl/sheet.xml"))(t).Write(make([]byte, 3<<20)))(t)
+	Check(t, archive.Close())
+	rows := strings.Repeat("2026-03-01,Rent,950.00\n", 100_000)
+	for mediaType, data := range map[string][]byte{
+		documents.CSV: []byte(rows), documents.XLSX: zipped.Bytes(),
+		documents.Email: []byte("From: a@example.com\nContent-Type: text/csv\n\n" + rows),
+	} {
+		t.Run(mediaType, func(t *testing.T) {
+			core, begun := Start(t, Policy).Engine.Core, make(chan struct{}, 4*cores.Count)
+			bulky := func(ctx context.Context, with documents.Reader) error {
+				if err := Err(with.Read(ctx, mediaType, data)); with.AwaitBulk != nil {
+					return err // this is an ordinary reader, which must give the file up
+				}
+				begun <- struct{}{}
+				<-ctx.Done()
+				return ctx.Err()
+			}
+			flood(t, core, nil, bulky)
+			<-begun
+			waiting, stop := context.WithTimeout(t.Context(), 300*time.Millisecond)
+			defer stop()
+			if err := engine.ReadInTurn(waiting, core, keyNamed("other"), nil, bulky); err == nil || len(begun) > 0 {
+				t.Errorf("a second bulky file was read: %v", err)
+			}
+			Check(t, engine.ReadInTurn(t.Context(), core, keyNamed("busy"), nil,
+				func(ctx context.Context, with documents.Reader) error {
+					return Err(with.Read(ctx, documents.CSV, []byte(rows[:2300])))
+				}))
+		})
+	}
 }
 
 // drawingPDF has one page, with forms that each draw the next ten times.
@@ -65,15 +103,15 @@ func drawingPDF(depth int) []byte {
 func TestAKeysSlowPDFsDoNotHoldUpAnothers(t *testing.T) {
 	core, begun := Start(t, Policy).Engine.Core, make(chan struct{}, 4*cores.Count)
 	reading := func(data []byte) engine.Reading {
-		return func(ctx context.Context, _ layout.Recognizer) error {
-			return Err(documents.Reader{}.Read(ctx, documents.PDF, data))
+		return func(ctx context.Context, with documents.Reader) error {
+			return Err(with.Read(ctx, documents.PDF, data))
 		}
 	}
 	quick, slow := reading(drawingPDF(0)), reading(drawingPDF(12))
-	Check(t, quick(t.Context(), nil)) // compiles the reader
-	flood(t, core, nil, func(ctx context.Context, _ layout.Recognizer) error {
+	Check(t, quick(t.Context(), documents.Reader{})) // compiles the reader
+	flood(t, core, nil, func(ctx context.Context, with documents.Reader) error {
 		begun <- struct{}{}
-		return slow(ctx, nil)
+		return slow(ctx, with)
 	})
 	for range cores.Count {
 		<-begun

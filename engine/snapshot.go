@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"runtime"
 	"slices"
 
 	"golang.org/x/mod/sumdb/tlog"
@@ -123,8 +122,6 @@ func (s *Snapshot) Document(digest evidence.Digest) ([]byte, error) {
 	return data, s.note(err)
 }
 
-const largeDocument = 16 << 20
-
 // WriteBundle writes the snapshot with a proof for every record, and for each earlier size of the log in since.
 // Bodies may be absent only if the case was erased before the snapshot.
 func (s *Snapshot) WriteBundle(w io.Writer, since []int64, erased bool) error {
@@ -154,15 +151,9 @@ func (s *Snapshot) WriteBundle(w io.Writer, since []int64, erased bool) error {
 		}
 	}
 	for _, ref := range s.documents {
-		data, err := s.Document(ref.Digest)
-		if err == nil {
-			err = out.Document(bundle.Document{Digest: ref.Digest, Data: data})
-		}
-		if err != nil {
+		begin := func(size int) io.Writer { return out.BeginDocument(ref.Digest, size) }
+		if err := s.store.CopyDocument(s.ctx, ref.Source, ref.Digest, begin); err != nil {
 			return err
-		}
-		if len(data) > largeDocument {
-			runtime.GC() // or the next one's copies come on top of this one's
 		}
 	}
 	return out.Flush()

@@ -7,6 +7,7 @@ package evidence
 import (
 	"encoding/hex"
 	"fmt"
+	"hash"
 	"sync"
 
 	"lukechampine.com/blake3"
@@ -53,6 +54,13 @@ func (p Purpose) Sum(parts ...[]byte) (d Digest) {
 	}
 	h.Sum(d[:0])
 	return d
+}
+
+// NewHash returns a hash that gives the same as Sum, for data that comes in pieces.
+func (p Purpose) NewHash() hash.Hash {
+	h := blake3.New(len(Digest{}), nil)
+	_, _ = h.Write(append([]byte(p), 0))
+	return h
 }
 
 func (d Digest) String() string { return hex.EncodeToString(d[:]) }

@@ -11,14 +11,15 @@ import (
 	"countersign/engine/fair"
 )
 
-// Bodies are in memory while their requests run. Those of documents and those of ordinary writes have a pool
-// each, so that an ordinary write never waits behind a document. The smallest are not counted.
+// Bodies are in memory while their requests run, which takes minutes on a slow link. Each range of sizes has a pool, so
+// that a body never waits behind much larger ones. The smallest are not counted.
 const (
 	uncountedBody = 16 << 10
 	ordinaryBody  = 1 << 20
 
 	ordinaryBodies, ordinaryBodiesOfKey = 32 << 20, 8 << 20
-	largeBodies, largeBodiesOfKey       = 2*api.MaxDocument + 8<<20, api.MaxDocument
+	mediumBodies, mediumBodiesOfKey     = 8 * api.MaxBody, 2 * api.MaxBody
+	largeBodies, largeBodiesOfKey       = 4 * api.MaxDocument, api.MaxDocument
 )
 
 // keyLimits is what a Throttle keeps of one API key.
@@ -63,11 +64,13 @@ func (t *Throttle) makeRoom(r *http.Request) error {
 	case size < 0 && r.Method == http.MethodPut: // of unknown length, and perhaps a document
 		return t.largeBodies.Hold(r.Context(), api.MaxDocument)
 	case size < 0:
-		return t.largeBodies.Hold(r.Context(), api.MaxBody)
+		return t.mediumBodies.Hold(r.Context(), api.MaxBody)
 	case size <= uncountedBody, size > api.MaxDocument: // the latter is refused unread
 		return nil
 	case size <= ordinaryBody:
 		return t.ordinaryBodies.Hold(r.Context(), size)
+	case size <= api.MaxBody:
+		return t.mediumBodies.Hold(r.Context(), size)
 	default:
 		return t.largeBodies.Hold(r.Context(), size)
 	}

@@ -34,7 +34,7 @@ type Throttle struct {
 	inFlight atomic.Int64
 	keys     sync.Map // a key's name to its *keyLimits
 
-	ordinaryBodies, largeBodies *fair.Pool
+	ordinaryBodies, mediumBodies, largeBodies *fair.Pool
 }
 
 // NewThrottle allows each key so many requests a second. Besides failures,
@@ -42,8 +42,9 @@ type Throttle struct {
 func NewThrottle(requestsPerSecond int, logRequests bool, metrics *Metrics) *Throttle {
 	return &Throttle{
 		rate: requestsPerSecond, logRequests: logRequests, metrics: metrics,
-		ordinaryBodies: fair.NewPool(ordinaryBodies, ordinaryBodiesOfKey),
-		largeBodies:    fair.NewPool(largeBodies, largeBodiesOfKey),
+		ordinaryBodies: fair.NewPool("bodies of up to 1 MiB", ordinaryBodies, ordinaryBodiesOfKey),
+		mediumBodies:   fair.NewPool("bodies of 1 to 8 MiB", mediumBodies, mediumBodiesOfKey),
+		largeBodies:    fair.NewPool("bodies of over 8 MiB", largeBodies, largeBodiesOfKey),
 	}
 }
 

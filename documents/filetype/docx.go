@@ -310,7 +310,7 @@ func (r *docxReader) wordTable(table *element, s setting) {
 // hasRoomFor counts cells, of which a few bytes can ask for hundreds.
 func (r *docxReader) hasRoomFor(cells int) bool {
 	if r.cells += cells; r.cells > maxTags && r.err == nil {
-		r.err = tooComplex()
+		r.err = tooMany(maxTags, "cells")
 	}
 	return r.cells <= maxTags
 }

@@ -50,7 +50,7 @@ type htmlReader struct {
 func HTML(text string, b *build.Builder) error {
 	tags := strings.Count(text, "<")
 	if tags > maxTags {
-		return tooComplex()
+		return tooMany(maxTags, "tags")
 	}
 	root, err := html.Parse(strings.NewReader(text))
 	if err != nil {
@@ -58,7 +58,7 @@ func HTML(text string, b *build.Builder) error {
 	}
 	r := htmlReader{flow: flow{b: b, from: b.Len()}, rules: styleRules(root)}
 	if tags*len(r.rules) > maxRuleMatches {
-		return tooComplex()
+		return tooMany(maxRuleMatches, "pairs of a tag and a style rule")
 	}
 	if cascadia.Query(root, linkSelector) != nil {
 		b.Warnings = append(b.Warnings, "The page uses a style sheet that is not in the file. Text that it hides is read.")
@@ -70,9 +70,9 @@ func HTML(text string, b *build.Builder) error {
 
 func pageLook() look { return look{background: &white, variables: declarations{}} }
 
-func tooComplex() error {
+func tooMany(limit int, things string) error {
 	return build.Refuse(build.CodeTooLarge,
-		"The file has too many elements or cells to read. Split it into smaller files.")
+		"The file has too many %s to read: over %d million. Split it into smaller files.", things, limit/1e6)
 }
 
 func styleRules(root *html.Node) (rules []styleRule) {
@@ -237,7 +237,7 @@ func (r *htmlReader) dataTable(table *html.Node, l look) {
 				row, text = append(row, outline.Cell{Text: text, Merged: i > 0}), ""
 			}
 			if size += spanOf(td, "colspan") * spanOf(td, "rowspan"); size > maxCells {
-				r.err = tooComplex()
+				r.err = tooMany(maxCells, "cells")
 				return
 			}
 		}

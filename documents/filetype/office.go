@@ -36,12 +36,12 @@ func openArchive(data []byte, kind string) (archive, error) {
 	if err != nil {
 		return nil, damaged(kind, err)
 	}
-	parts, size := archive{}, uint64(0)
+	if unpackedSize(reader) > maxExpanded {
+		return nil, build.Refuse(build.CodeTooLarge,
+			"The file expands to more than %d MiB. Split it into smaller files.", maxExpanded>>20)
+	}
+	parts := archive{}
 	for _, file := range reader.File {
-		if size += min(file.UncompressedSize64, maxExpanded+1); size > maxExpanded {
-			return nil, build.Refuse(build.CodeTooLarge,
-				"The file expands to more than %d MiB. Split it into smaller files.", maxExpanded>>20)
-		}
 		name := strings.ToLower(strings.ReplaceAll(file.Name, `\`, "/"))
 		if parts[name] != nil && !strings.HasSuffix(name, "/") { // programs would disagree on which one counts
 			return nil, build.Refuse(CodeDamaged,
@@ -50,6 +50,22 @@ func openArchive(data []byte, kind string) (archive, error) {
 		parts[name] = &part{File: file}
 	}
 	return parts, nil
+}
+
+// UnpackedSize returns how many bytes an Office file's parts say that they hold. It is 0 for what is no zip file.
+func UnpackedSize(data []byte) uint64 {
+	reader, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
+	if err != nil {
+		return 0
+	}
+	return unpackedSize(reader)
+}
+
+func unpackedSize(reader *zip.Reader) (size uint64) {
+	for _, file := range reader.File {
+		size += min(file.UncompressedSize64, maxExpanded+1) // so that the sum cannot overflow
+	}
+	return size
 }
 
 func damaged(kind string, err error) error {
@@ -64,7 +80,8 @@ func (a archive) read(name string) ([]byte, error) {
 		return nil, nil
 	}
 	if file.reads++; file.reads > maxReads {
-		return nil, tooComplex()
+		return nil, build.Refuse(build.CodeTooLarge,
+			"The file uses its part %.100q more than %d times. Open it and save it again.", name, maxReads)
 	}
 	reader, err := file.Open()
 	if err != nil {
@@ -89,7 +106,7 @@ func (a archive) tree(name string) (*element, error) {
 		return nil, err
 	}
 	if bytes.Count(data, []byte("<"))-bytes.Count(data, []byte("</")) > maxTags {
-		return nil, tooComplex()
+		return nil, tooMany(maxTags, "elements")
 	}
 	root := new(element)
 	return root, xml.Unmarshal(data, root)

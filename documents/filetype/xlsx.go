@@ -122,8 +122,10 @@ func (s *sheet) read() error {
 		return err
 	}
 	defer values.Close()
-	if s.cells += bytes.Count(data, []byte("<")) / 2; s.cells > maxCells || longestRow(data) > maxTags {
-		return tooComplex()
+	if s.cells += bytes.Count(data, []byte("<")) / 2; s.cells > maxCells {
+		return tooMany(maxCells, "cells")
+	} else if longestRow(data) > maxTags {
+		return tooMany(maxTags, "elements in a row")
 	}
 	if err := s.budget.spend(data); err != nil {
 		return err
@@ -165,7 +167,7 @@ func (s *sheet) read() error {
 			s.addRow(number, e, shown)
 		}
 	}
-	return tooComplex()
+	return tooMany(maxCells, "cells")
 }
 
 // longestRow returns how many tags one row may have at most, which bounds the memory that it takes.

@@ -63,7 +63,7 @@ func (b *textBudget) spend(sheet []byte) error {
 		}
 	}
 	if b.left < 0 {
-		return tooComplex()
+		return tooMany(2*build.MaxText, "bytes of text")
 	}
 	return nil
 }

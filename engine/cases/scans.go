@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"countersign/documents"
-	"countersign/documents/layout"
 	"countersign/documents/positioned"
 	"countersign/engine/api"
 	"countersign/engine/input"
@@ -14,14 +13,14 @@ import (
 
 // read extracts an upload, with OCR if the model has been pulled. What derives from another source may be a lender's
 // own OCR of it, which comes in files that are typed as any JSON or HTML.
-func read(ctx context.Context, ocr layout.Recognizer, r *api.SourceRequest) (documents.Document, error) {
+func read(ctx context.Context, reader documents.Reader, r *api.SourceRequest) (documents.Document, error) {
 	contentType := r.ContentType
 	if r.DerivedFrom != "" {
 		if format := positioned.Detect(r.Data); format != "" {
 			contentType = format
 		}
 	}
-	doc, err := documents.Reader{OCR: ocr}.Read(ctx, contentType, r.Data)
+	doc, err := reader.Read(ctx, contentType, r.Data)
 	if positioned.Is(doc.MediaType) && r.DerivedFrom == "" {
 		return doc, input.Invalid("derived_from", "is missing; upload the scan with scan=true, and give its id here")
 	}

@@ -12,7 +12,6 @@ import (
 	"strings"
 
 	"countersign/documents"
-	"countersign/documents/layout"
 	"countersign/engine"
 	"countersign/engine/api"
 	"countersign/engine/input"
@@ -33,13 +32,13 @@ type upload struct {
 	encoded   []byte              // the structure, as it is stored
 }
 
-func extract(ctx context.Context, ocr layout.Recognizer, r *api.SourceRequest) (*upload, error) {
+func extract(ctx context.Context, reader documents.Reader, r *api.SourceRequest) (*upload, error) {
 	if err := input.FirstProblem(
 		input.CheckName("the source's id", r.ID), input.CheckLine("title", r.Title), input.CheckNames("readers", r.Readers),
 	); err != nil {
 		return nil, err
 	}
-	doc, err := read(ctx, ocr, r)
+	doc, err := read(ctx, reader, r)
 	if fault, ok := errors.AsType[*documents.Error](err); err != nil &&
 		(!ok || fault.Code != documents.CodeNoText || !r.Scan) {
 		return nil, engine.AsProblem(err)
@@ -72,8 +71,8 @@ func (svc *Service) putSource(
 	ctx context.Context, c engine.Caller, roles []string, r *api.SourceRequest,
 ) (*api.Source, error) {
 	var u *upload
-	err := engine.ReadInTurn(ctx, svc.core, c, svc.ocr(), func(ctx context.Context, ocr layout.Recognizer) (err error) {
-		u, err = extract(ctx, ocr, r)
+	err := engine.ReadInTurn(ctx, svc.core, c, svc.ocr(), func(ctx context.Context, with documents.Reader) (err error) {
+		u, err = extract(ctx, with, r)
 		return err
 	})
 	if err != nil {

@@ -31,6 +31,9 @@ func (svc *Service) ExportArchive(ctx context.Context, c engine.Caller, r *api.A
 func (svc *Service) WatchArchive(
 	ctx context.Context, c engine.Caller, r *api.ArchiveRequest, progress func(done, total int),
 ) (*api.File, error) {
+	if err := engine.AwaitExport(ctx, svc.core); err != nil {
+		return nil, err
+	}
 	chosen, err := svc.choose(ctx, c, &r.Selection, api.MaxArchive)
 	if err != nil {
 		return nil, err

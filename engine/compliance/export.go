@@ -48,6 +48,9 @@ func (svc *Service) export(
 	ctx context.Context, c engine.Caller, r *api.ExportRequest, sample evidence.StreamID,
 	find func(*ledger.View) (*history.Stream, error),
 ) (*api.File, error) {
+	if err := engine.AwaitExport(ctx, svc.core); err != nil {
+		return nil, err
+	}
 	roles := api.ExportCase.Roles
 	if c.Kind == evidence.ByPerson {
 		roles = engine.Anyone

@@ -30,7 +30,8 @@ type turns struct {
 
 func newTurns() *turns {
 	used := min(cores.Count, maxCores)
-	return &turns{cores: used, pool: fair.NewPool(int64(used), int64(used)), logSize: func() int64 { return 0 }}
+	pool := fair.NewPool("the model", int64(used), int64(used))
+	return &turns{cores: used, pool: pool, logSize: func() int64 { return 0 }}
 }
 
 func (t *turns) take(ctx context.Context, key string, work func() error) error {

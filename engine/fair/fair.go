@@ -7,6 +7,7 @@ package fair
 import (
 	"context"
 	"errors"
+	"fmt"
 	"sync"
 	"time"
 
@@ -17,10 +18,11 @@ import (
 const MaxWait = time.Minute
 
 // ErrBusy means that there was no room within MaxWait.
-var ErrBusy = errors.New("this caller's earlier requests, or everyone's, still use all the room that there is")
+var ErrBusy = errors.New("there was no room for a minute")
 
 // A Pool holds some units of a resource, such as bytes of memory. It is safe for concurrent use.
 type Pool struct {
+	of    string // what the units are for, as a refusal says it
 	all   *semaphore.Weighted
 	share int64
 	// patient says that a request waits for as long as its context lasts.
@@ -36,13 +38,13 @@ type share struct {
 }
 
 // NewPool returns a pool of total units, of which one caller may hold share.
-func NewPool(total, perCaller int64) *Pool {
-	return &Pool{all: semaphore.NewWeighted(total), share: perCaller, shares: map[string]*share{}}
+func NewPool(of string, total, perCaller int64) *Pool {
+	return &Pool{of: of, all: semaphore.NewWeighted(total), share: perCaller, shares: map[string]*share{}}
 }
 
 // NewPatientPool returns a pool without MaxWait, for work so slow that an ordinary queue takes longer than that.
 func NewPatientPool(total, perCaller int64) *Pool {
-	p := NewPool(total, perCaller)
+	p := NewPool("", total, perCaller)
 	p.patient = true
 	return p
 }
@@ -51,11 +53,11 @@ func NewPatientPool(total, perCaller int64) *Pool {
 func (p *Pool) Acquire(ctx context.Context, caller string, n int64) (release func(), err error) {
 	n = min(n, p.share)
 	own := p.join(caller)
-	if err := p.acquire(ctx, own.Weighted, n); err != nil {
+	if err := p.acquire(ctx, own.Weighted, n, "this caller's earlier requests still use its share"); err != nil {
 		p.leave(caller, own)
 		return nil, err
 	}
-	if err := p.acquire(ctx, p.all, n); err != nil {
+	if err := p.acquire(ctx, p.all, n, "other callers still use all the room"); err != nil {
 		own.Release(n)
 		p.leave(caller, own)
 		return nil, err
@@ -67,14 +69,14 @@ func (p *Pool) Acquire(ctx context.Context, caller string, n int64) (release fun
 	}, nil
 }
 
-func (p *Pool) acquire(ctx context.Context, s *semaphore.Weighted, n int64) error {
+func (p *Pool) acquire(ctx context.Context, s *semaphore.Weighted, n int64, cause string) error {
 	if p.patient {
 		return s.Acquire(ctx, n)
 	}
 	if s.TryAcquire(n) {
 		return nil // the usual case needs no timer
 	}
-	waiting, cancel := context.WithTimeoutCause(ctx, MaxWait, ErrBusy)
+	waiting, cancel := context.WithTimeoutCause(ctx, MaxWait, fmt.Errorf("%w: %s for %s", ErrBusy, cause, p.of))
 	defer cancel()
 	if s.Acquire(waiting, n) != nil {
 		return context.Cause(waiting)

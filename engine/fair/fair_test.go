@@ -3,6 +3,7 @@ package fair
 import (
 	"errors"
 	"math/rand/v2"
+	"strings"
 	"sync"
 	"testing"
 	"testing/synctest"
@@ -11,7 +12,7 @@ import (
 
 func TestAGreedyCallerWaitsAlone(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		pool, began := NewPool(3, 2), time.Now()
+		pool, began := NewPool("tests", 3, 2), time.Now()
 		var greedy sync.WaitGroup
 		for range 100 {
 			greedy.Go(func() {
@@ -38,7 +39,7 @@ func TestAGreedyCallerWaitsAlone(t *testing.T) {
 func TestNobodyEverHoldsMoreThanTheLimits(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		const total, perCaller = 10, 4
-		pool, random, held := NewPool(total, perCaller), rand.New(rand.NewPCG(1, 2)), map[string]int64{}
+		pool, random, held := NewPool("tests", total, perCaller), rand.New(rand.NewPCG(1, 2)), map[string]int64{}
 		var mu sync.Mutex
 		note := func(caller string, n int64) {
 			mu.Lock()
@@ -69,7 +70,7 @@ func TestNobodyEverHoldsMoreThanTheLimits(t *testing.T) {
 
 func TestARequestHoldsAPoolOnceAndUntilItEnds(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		pool, first, second := NewPool(2, 1), &Request{}, &Request{}
+		pool, first, second := NewPool("tests", 2, 1), &Request{}, &Request{}
 		ctx := first.Begin(t.Context())
 		if err := errors.Join(pool.Hold(ctx, 1), pool.Hold(ctx, 1)); err != nil {
 			t.Fatal(err)
@@ -84,6 +85,23 @@ func TestARequestHoldsAPoolOnceAndUntilItEnds(t *testing.T) {
 		first.End()
 		if err := pool.Hold(ctx, 1); err != nil {
 			t.Fatal(err)
+		}
+	})
+}
+
+func TestARefusalSaysWhatIsScarceAndWhoHasIt(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		pool := NewPool("scans", 1, 1)
+		if _, err := pool.Acquire(t.Context(), "first", 1); err != nil {
+			t.Fatal(err)
+		}
+		for caller, want := range map[string]string{
+			"first": "this caller's earlier requests still use its share for scans",
+			"other": "other callers still use all the room for scans",
+		} {
+			if _, err := pool.Acquire(t.Context(), caller, 1); !errors.Is(err, ErrBusy) || !strings.HasSuffix(err.Error(), want) {
+				t.Errorf("%s got %v", caller, err)
+			}
 		}
 	})
 }

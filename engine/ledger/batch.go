@@ -201,19 +201,14 @@ func (b *batch) seal(j *job, a appended) (*evidence.Record, error) {
 }
 
 func (b *batch) erase() error {
-	erased := false
 	for _, leaf := range b.leaves {
 		if _, erases := leaf.Content.(*evidence.Erasure); erases {
 			if err := b.tx.Erase(leaf.Stream, leaf.Position); err != nil {
 				return err
 			}
-			erased = true
 		}
 	}
-	if !erased {
-		return nil
-	}
-	return b.tx.DropLooseParts() // an upload that was cut short may be the applicant's, and no record says so
+	return nil
 }
 
 func (b *batch) project() error {

@@ -93,7 +93,8 @@ func Open(ctx context.Context, s *store.Store, keys Keyring, clock *Clock, optio
 	l := &Ledger{
 		store: s, keys: keys, clock: clock, closed: make(chan struct{}),
 		queue: make(chan *job, queueLength), large: make(chan *job, queueLength),
-		memory: fair.NewPool(loadBytes, loadBytesOfCaller), turns: turns{streams: map[evidence.StreamID]*turn{}},
+		memory:  fair.NewPool("loading large documents and records", loadBytes, loadBytesOfCaller),
+		turns:   turns{streams: map[evidence.StreamID]*turn{}},
 		states:  cache.New[evidence.StreamID](stateBytes, func(c cached) int64 { return c.Weight + 400 }),
 		loading: map[evidence.StreamID]*loading{}, watchers: map[Topic]*watch{},
 	}

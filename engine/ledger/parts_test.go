@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"crypto/rand"
 	"errors"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -28,6 +29,13 @@ func upload(tx *ledger.Tx, d store.Document) {
 
 func storedParts(t *testing.T, l *ledgertest.Log) int64 {
 	return storetest.Exec(t, l.Location, "UPDATE document_parts SET number = number")
+}
+
+func scrub(t *testing.T, l *ledgertest.Log) {
+	t.Helper()
+	if err := l.Store.Scrub(t.Context(), l.Size()-1); err != nil {
+		t.Fatal(err)
+	}
 }
 
 func checkDocument(t *testing.T, l *ledgertest.Log, d store.Document) {
@@ -103,7 +111,7 @@ func TestPartsGoAheadAndAreDroppedIfTheCommandFails(t *testing.T) {
 func TestAStartOrAnErasureDropsLoosePartsAndHarmsNoUpload(t *testing.T) {
 	l := ledgertest.New(t)
 	loan := l.AddLoan("erased", 0)
-	for kept, drop := range []func(){func() { l.Replica() }, func() { l.Erase(loan) }} {
+	for kept, drop := range []func(){func() { l.Replica() }, func() { l.Erase(loan); scrub(t, l) }} {
 		d := randomDocument(store.PartBytes + 1)
 		err := interrupted(t, l, d, func() error {
 			if drop(); storedParts(t, l) != int64(kept) {
@@ -125,6 +133,10 @@ func TestNoPartOutlivesItsErasureOrArrivesAfterIt(t *testing.T) {
 		if tx.Stream(d.Source).Erasure == nil {
 			upload(tx, d)
 			l.Append(d.Source, &evidence.Erasure{})
+			if _, err := l.Store.Document(t.Context(), d.Source, d.Digest); err == nil {
+				t.Error("the document can be read until the scrub")
+			}
+			scrub(t, l)
 		} else if got := storedParts(t, l); got != 0 {
 			t.Errorf("%d parts are stored", got)
 		}
@@ -132,6 +144,19 @@ func TestNoPartOutlivesItsErasureOrArrivesAfterIt(t *testing.T) {
 	})
 	if err != nil {
 		t.Error(err)
+	}
+}
+
+func TestACopyMadeBeforeTheScrubHasNoErasedPart(t *testing.T) {
+	l, erased, kept := ledgertest.New(t), randomDocument(3*store.PartBytes), randomDocument(store.PartBytes+1)
+	l.Must(func(tx *ledger.Tx) { upload(tx, erased); upload(tx, kept) })
+	l.Append(erased.Source, &evidence.Erasure{})
+	location := filepath.Join(t.TempDir(), "copy.db")
+	if err := l.Store.CopyTo(t.Context(), storetest.Open(t, location)); err != nil {
+		t.Fatal(err)
+	}
+	if got := storetest.Exec(t, location, "UPDATE document_parts SET number = number"); got != 1 {
+		t.Errorf("the copy has %d parts, and the document that is kept has 1", got)
 	}
 }
 

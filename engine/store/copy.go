@@ -82,7 +82,11 @@ func (s *Store) copyTable(ctx context.Context, to *Store, name string) error {
 		values, size = nil, 0
 		return err
 	}
-	err := s.each(ctx, "SELECT * FROM "+name, nil, func(rows *sql.Rows) error {
+	query := "SELECT * FROM " + name
+	if name == "document_parts" {
+		query += " WHERE " + hasDocument // a loose part may be of an erased document
+	}
+	err := s.each(ctx, query, nil, func(rows *sql.Rows) error {
 		if in == nil {
 			columns, err := rows.Columns()
 			if err != nil {

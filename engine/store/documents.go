@@ -1,9 +1,12 @@
 package store
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"database/sql"
 	"fmt"
+	"io"
 	"slices"
 
 	"countersign/evidence"
@@ -62,8 +65,12 @@ func (tx *Tx) AddDocument(d Document) error {
 		d.Source, d.Digest, present(d.beginning()))
 }
 
-const dropLooseParts = "DELETE FROM document_parts WHERE NOT EXISTS (SELECT 1 FROM documents d " +
-	"WHERE d.stream = document_parts.stream AND d.digest = document_parts.digest)"
+const (
+	hasDocument = "EXISTS (SELECT 1 FROM documents d " +
+		"WHERE d.stream = document_parts.stream AND d.digest = document_parts.digest)"
+	looseParts     = " FROM document_parts WHERE NOT " + hasDocument
+	dropLooseParts = "DELETE" + looseParts
+)
 
 // DropLooseParts removes the parts that belong to no stored document. That only slows a write that is under way,
 // whose AddDocument stores them again.
@@ -74,31 +81,72 @@ func (tx *Tx) DropLoosePartsOf(d Document) error {
 	return tx.exec(dropLooseParts+" AND stream = ? AND digest = ?", d.Source, d.Digest)
 }
 
+// dropLoosePartsInTurn is DropLooseParts with a transaction for each part, so that other writes pass between them.
+func (s *Store) dropLoosePartsInTurn(ctx context.Context) error {
+	var keys [][]any
+	err := s.each(ctx, "SELECT stream, digest, number"+looseParts, nil, func(rows *sql.Rows) error {
+		key := make([]any, 3)
+		keys = append(keys, key)
+		return rows.Scan(&key[0], &key[1], &key[2])
+	})
+	if err != nil {
+		return err
+	}
+	for _, key := range keys {
+		if err := cmp.Or(ctx.Err(), s.Write(ctx, func(tx *Tx) error {
+			return tx.exec(dropLooseParts+" AND stream = ? AND digest = ? AND number = ?", key...)
+		})); err != nil {
+			return err
+		}
+		s.Settle(ctx)
+	}
+	return nil
+}
+
 // Is reports whether both are the same document of the same source.
 func (d Document) Is(other Document) bool {
 	return d.Source == other.Source && d.Digest == other.Digest
 }
 
 // Document returns a source's document, checked against its digest.
-func (s *Store) Document(
-	ctx context.Context, source evidence.StreamID, digest evidence.Digest,
-) (data []byte, err error) {
-	const query = "SELECT data, (SELECT CAST(coalesce(sum(length(data)), 0) AS BIGINT) FROM document_parts" +
+func (s *Store) Document(ctx context.Context, source evidence.StreamID, digest evidence.Digest) ([]byte, error) {
+	var data bytes.Buffer
+	err := s.CopyDocument(ctx, source, digest, func(size int) io.Writer {
+		data.Grow(size)
+		return &data
+	})
+	if err != nil {
+		return nil, err
+	}
+	return data.Bytes(), nil
+}
+
+// CopyDocument writes a source's document, a part at a time, to the writer that begin returns for its size. The last
+// part is written only if the whole matches its digest. No read stays open while a slow writer is waited for.
+func (s *Store) CopyDocument(
+	ctx context.Context, source evidence.StreamID, digest evidence.Digest, begin func(size int) io.Writer,
+) error {
+	const first = "SELECT data, (SELECT CAST(coalesce(sum(length(data)), 0) AS BIGINT) FROM document_parts" +
 		ofDocument + ") FROM documents" + ofDocument
-	var inParts int
-	_, err = s.row(ctx, query, []any{source[:], digest[:], source[:], digest[:]}, &data, &inParts)
-	if err == nil && inParts > 0 {
-		data = slices.Grow(data, inParts)
-		err = s.each(ctx, "SELECT data FROM document_parts"+ofDocument+" ORDER BY number", []any{source[:], digest[:]},
-			func(rows *sql.Rows) error {
-				var part sql.RawBytes
-				err := rows.Scan(&part)
-				data = append(data, part...)
-				return err
-			})
+	const next = "SELECT data FROM document_parts" + ofDocument + " AND number = ?"
+	var part []byte
+	var left int
+	found, err := s.row(ctx, first, []any{source[:], digest[:], source[:], digest[:]}, &part, &left)
+	if err != nil {
+		return err
 	}
-	if err == nil && evidence.OfDocument.Sum(data) != digest {
-		err = fmt.Errorf("document %s of stream %s is missing or was altered", digest, source)
+	to, sum := begin(len(part)+left), evidence.OfDocument.NewHash()
+	for number := 1; found; number++ {
+		if sum.Write(part); left <= 0 && evidence.Digest(sum.Sum(nil)) != digest {
+			break
+		}
+		if _, err := to.Write(part); err != nil || left <= 0 {
+			return err
+		}
+		if found, err = s.row(ctx, next, []any{source[:], digest[:], number}, &part); err != nil {
+			return err
+		}
+		left -= len(part)
 	}
-	return data, err
+	return fmt.Errorf("document %s of stream %s is missing or was altered", digest, source)
 }

@@ -27,12 +27,10 @@ func (tx *Tx) Append(leaves []Leaf) error {
 	return tx.insert(insertRecords, values)
 }
 
-// Erase removes a stream's documents, and its bodies before a position.
+// Erase removes a stream's documents, and its bodies before a position. The parts of large documents become loose, and
+// are left to Scrub, since overwriting them all here would hold up every write for seconds.
 func (tx *Tx) Erase(stream evidence.StreamID, before int64) error {
 	if err := tx.exec("UPDATE records SET body = NULL WHERE stream = ? AND position < ?", stream, before); err != nil {
-		return err
-	}
-	if err := tx.exec("DELETE FROM document_parts WHERE stream = ?", stream); err != nil {
 		return err
 	}
 	return tx.exec("DELETE FROM documents WHERE stream = ?", stream)

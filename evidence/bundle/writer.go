@@ -29,20 +29,23 @@ func (w *Writer) Entry(e Entry) error { return w.item(evidence.Encode(&e)) }
 func (w *Writer) Consistency(c Consistency) error { return w.item(evidence.Encode(&c)) }
 
 // Document writes a document.
-func (w *Writer) Document(d Document) error { return w.item(d.Digest[:], d.Data) }
+func (w *Writer) Document(d Document) error {
+	_, err := w.BeginDocument(d.Digest, len(d.Data)).Write(d.Data)
+	return err
+}
+
+// BeginDocument starts a document. The caller then writes exactly size bytes of it to the returned writer.
+func (w *Writer) BeginDocument(digest evidence.Digest, size int) io.Writer {
+	_, _ = w.out.Write(append(byteStringHead(len(digest)+size), digest[:]...)) // the buffer keeps its first error
+	return w.out
+}
 
 // Flush ends the bundle.
 func (w *Writer) Flush() error { return w.out.Flush() }
 
-func (w *Writer) item(parts ...[]byte) error {
-	size := 0
-	for _, part := range parts {
-		size += len(part)
-	}
-	_, err := w.out.Write(byteStringHead(size))
-	for _, part := range parts {
-		_, err = w.out.Write(part)
-	}
+func (w *Writer) item(data []byte) error {
+	_, _ = w.out.Write(byteStringHead(len(data)))
+	_, err := w.out.Write(data)
 	return err
 }
 
