@@ -48,8 +48,8 @@ func NewModel(folder models.Folder) *Model {
 // Installed reports whether the model has been pulled. A nil Model never has.
 func (m *Model) Installed() bool { return m != nil && m.folder.Has(models.Entailment) }
 
-// YieldTo makes the model leave the processor to a log that is growing, whose size is given.
-func (m *Model) YieldTo(logSize func() int64) { m.turns.logSize = logSize }
+// YieldTo makes the model leave the processor to a log that is under load.
+func (m *Model) YieldTo(log Activity) { m.turns.log = log }
 
 // Parallel is how many questions the model works on at once, at most.
 func (m *Model) Parallel() int { return m.turns.cores }

@@ -3,7 +3,6 @@ package evaluate
 import (
 	"runtime"
 	"sync"
-	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -39,28 +38,38 @@ func TestAKeyDoesNotWaitForAnothersBacklog(t *testing.T) {
 	})
 }
 
+// timeBeside returns how long some questions take beside a log that gains so many records during each, and whose
+// writer is busy for a share of the time.
+func timeBeside(t *testing.T, questions int, growth int64, writing float64) time.Duration {
+	turns, began := newTurns(), time.Now()
+	turns.log = func() (int64, time.Duration) {
+		passed := time.Since(began)
+		return growth * int64(passed) / int64(pairTime), time.Duration(writing * float64(passed))
+	}
+	flood(t, turns, "agent", questions, func() { time.Sleep(pairTime) })()
+	return time.Since(began)
+}
+
 func TestTheModelYieldsToALoadedLog(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		const questions = 60
-		turns, began, size := newTurns(), time.Now(), new(atomic.Int64)
-		turns.logSize = size.Load
-		flood(t, turns, "agent", questions, func() { time.Sleep(pairTime); size.Add(loadedGrowth) })()
-		available := time.Since(began) * time.Duration(runtime.GOMAXPROCS(0))
+		available := timeBeside(t, questions, loadedGrowth, loadedWriter) * time.Duration(runtime.GOMAXPROCS(0))
 		if share := float64(questions*pairTime) / float64(available); share > 1.2*loadedShare {
 			t.Errorf("the model took %.2f of the processor", share)
 		}
 	})
 }
 
-// One caller that writes a hundred records a second leaves the machine nearly idle.
 func TestASteadyWriterDoesNotStarveTheModel(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		const questions = 60
-		turns, began, size := newTurns(), time.Now(), new(atomic.Int64)
-		turns.logSize = size.Load
-		flood(t, turns, "agent", questions, func() { time.Sleep(pairTime); size.Add(int64(10 / max(turns.cores/2, 1))) })()
-		if took := time.Since(began); took > 2*questions*pairTime {
-			t.Errorf("%d questions took %v", questions, took)
+		for name, took := range map[string]time.Duration{
+			"few records on a slow disk":  timeBeside(t, questions, 10, 1),
+			"many records on a fast disk": timeBeside(t, questions, loadedGrowth, 0.2),
+		} {
+			if took > 2*questions*pairTime {
+				t.Errorf("beside %s, %d questions took %v", name, questions, took)
+			}
 		}
 	})
 }

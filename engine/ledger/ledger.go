@@ -48,6 +48,7 @@ type Ledger struct {
 	running  sync.WaitGroup
 	edge     edge         // the writer's alone
 	checked  atomic.Int64 // the edge's size
+	busy     atomic.Int64 // nanoseconds that the writer has worked
 	rewound  atomic.Bool
 	keptPath string
 	kept     *keptFile

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"time"
 
 	"countersign/engine/fair"
 	"countersign/engine/store"
@@ -50,6 +51,11 @@ func (l *Ledger) write(ctx context.Context) {
 	}
 }
 
+// Activity returns the log's size, and for how long this process's writer has worked in all.
+func (l *Ledger) Activity() (size int64, busy time.Duration) {
+	return l.Size(), time.Duration(l.busy.Load())
+}
+
 func (l *Ledger) commitWaiting(ctx context.Context) {
 	if len(l.queue) > 0 {
 		l.commitQueued(ctx, <-l.queue)
@@ -73,7 +79,9 @@ func (l *Ledger) commitQueued(ctx context.Context, first *job) {
 }
 
 func (l *Ledger) commit(ctx context.Context, jobs []*job) {
+	began := time.Now()
 	err := l.transact(ctx, jobs)
+	l.busy.Add(int64(time.Since(began)))
 	if invalid, ok := errors.AsType[*invalidRecord](err); ok && len(jobs) > 1 {
 		// The others are not at fault, and run again.
 		for _, j := range jobs {

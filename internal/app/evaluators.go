@@ -80,7 +80,7 @@ func startAssessors(s *Service) error {
 		s.Go(func(ctx context.Context) { assessor.Run(ctx, s.Engine, model) })
 	}
 	if model := s.Engine.Core.Options().Model; model != nil {
-		model.YieldTo(s.Engine.Core.Ledger.Size)
+		model.YieldTo(s.Engine.Core.Ledger.Activity)
 		s.Go(func(ctx context.Context) { assessor.RunOnceInstalled(ctx, s.Engine, model) })
 	}
 	return err
