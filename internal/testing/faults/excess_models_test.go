@@ -29,11 +29,10 @@ func (x *excess) withModels() *countersign.Client {
 	modeltest.Need(x.t, models.OCR)
 	x.t.Setenv(models.FolderVariable, string(modeltest.Need(x.t, models.Entailment)))
 	x.server.kill()
-	x.server = x.start(nil)
+	x.server, x.weights = x.start(nil), 256<<20
 	x.agent, x.source = x.server.as(x.agent), x.server.as(x.source)
 	x.meanwhile = x.timeModestClient("modest-with-models")
-	key := Must(x.admin.CreateKey(x.t.Context(), api.KeyRequest{Name: "other", Roles: []string{"agent"}}))(x.t)
-	return x.server.as(countersign.New("", key.Token))
+	return x.newKey("other", "agent")
 }
 
 // overtaken fails unless one request, which is made a little after a flood began, is answered before the flood is.

@@ -42,6 +42,8 @@ const (
 type excess struct {
 	*site
 	server *server
+	// weights is how much memory the service may take for its models, beyond memoryLimit.
+	weights int
 	// meanwhile does some work while a well-behaved client with a key of its own is timed. It repeats
 	// the work until that client has made enoughWaits writes.
 	meanwhile func(work func())
@@ -62,6 +64,8 @@ func TestOneCallersExcess(t *testing.T) {
 		"long polls":             holdLongPolls,
 		"many proposals":         proposeOften,
 		"large uploads":          uploadLargeFiles,
+		"bulky workbooks":        uploadBulkyWorkbooks,
+		"many exports":           exportLargeCase,
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newSite(t, inSQLite(t))
@@ -78,16 +82,19 @@ func TestOneCallersExcess(t *testing.T) {
 func (x *excess) checkMemory(of *server) {
 	status := Must(os.ReadFile(fmt.Sprintf("/proc/%d/status", of.pid)))(x.t)
 	peak := Must(strconv.Atoi(string(regexp.MustCompile(`VmHWM:\s*(\d+) kB`).FindSubmatch(status)[1])))(x.t) << 10
-	if x.t.Logf("peak memory %d MiB", peak>>20); peak > memoryLimit {
+	if x.t.Logf("peak memory %d MiB", peak>>20); peak > memoryLimit+x.weights {
 		x.t.Error("the service took more than its stated memory")
 	}
 }
 
+func (x *excess) newKey(name, role string) *countersign.Client {
+	key := Must(x.admin.CreateKey(x.t.Context(), api.KeyRequest{Name: name, Roles: []string{role}}))(x.t)
+	return x.server.as(countersign.New("", key.Token))
+}
+
 // timeModestClient returns excess.meanwhile. The client writes a 20 KB event, and now and then a payslip.
 func (x *excess) timeModestClient(name string) func(work func()) {
-	t, ctx := x.t, x.t.Context()
-	key := Must(x.admin.CreateKey(ctx, api.KeyRequest{Name: name, Roles: []string{"agent"}}))(t)
-	modest := x.server.as(countersign.New("", key.Token))
+	t, ctx, modest := x.t, x.t.Context(), x.newKey(name, "agent")
 	run := Must(modest.StartRun(ctx, api.RunRequest{Case: name, Request: `"work"`}))(t)
 	event := api.EventsRequest{Run: run.ID, Events: []api.Event{{Type: "message", Text: strings.Repeat("word ", 4000)}}}
 	payslip := func(n int) error {
