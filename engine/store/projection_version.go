@@ -4,7 +4,7 @@ import "context"
 
 // projectionVersion goes up with each change to what the projections hold for the same log, such as a new column
 // or another way to fold a word. A store of another version has its projections rebuilt when it is opened.
-const projectionVersion = 3
+const projectionVersion = 4
 
 // ProjectionsAreCurrent reports whether this version of the code made the projections.
 func (s *Store) ProjectionsAreCurrent(ctx context.Context) (bool, error) {
