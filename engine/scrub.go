@@ -27,8 +27,11 @@ func (e *Core) FinishErasure(ctx context.Context, index int64) (finished bool) {
 }
 
 // FinishErasures finishes, until ctx ends, each erasure that a crash, a large database or a long
-// read, such as a backup, left unfinished.
+// read, such as a backup, left unfinished. First it drops what a crash left of uploads.
 func (e *Core) FinishErasures(ctx context.Context) {
+	if err := e.store.DropLooseParts(ctx); err != nil && ctx.Err() == nil {
+		slog.Warn("parts of unfinished uploads stay until the next start or erasure", "error", err)
+	}
 	for checked, pause := int64(0), scrubEvery; ; {
 		if size := e.ledger.Size(); size > checked {
 			done, cursorErr := e.store.ScrubbedBelow(ctx)

@@ -119,10 +119,7 @@ func (l *Ledger) start(ctx context.Context, tx *store.Tx) error {
 	}
 	l.size = head.Size
 	l.clock.resume(head)
-	if err := l.startFromHead(ctx, tx); err != nil {
-		return err
-	}
-	if err := tx.DropLooseParts(); err != nil || l.keptPath == "" {
+	if err := l.startFromHead(ctx, tx); err != nil || l.keptPath == "" {
 		return err
 	}
 	kept, err := ReadKept(l.keptPath)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"crypto/rand"
 	"errors"
+	"io"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -108,10 +109,15 @@ func TestPartsGoAheadAndAreDroppedIfTheCommandFails(t *testing.T) {
 	}
 }
 
-func TestAStartOrAnErasureDropsLoosePartsAndHarmsNoUpload(t *testing.T) {
+func TestDroppingLoosePartsHarmsNoUpload(t *testing.T) {
 	l := ledgertest.New(t)
 	loan := l.AddLoan("erased", 0)
-	for kept, drop := range []func(){func() { l.Replica() }, func() { l.Erase(loan); scrub(t, l) }} {
+	dropAll := func() {
+		if err := l.Store.DropLooseParts(t.Context()); err != nil {
+			t.Error(err)
+		}
+	}
+	for kept, drop := range []func(){dropAll, func() { l.Erase(loan); scrub(t, l) }} {
 		d := randomDocument(store.PartBytes + 1)
 		err := interrupted(t, l, d, func() error {
 			if drop(); storedParts(t, l) != int64(kept) {
@@ -144,6 +150,19 @@ func TestNoPartOutlivesItsErasureOrArrivesAfterIt(t *testing.T) {
 	})
 	if err != nil {
 		t.Error(err)
+	}
+}
+
+func TestAnErasureEndsAReadingThatIsUnderWay(t *testing.T) {
+	l, d := ledgertest.New(t), randomDocument(2*store.PartBytes)
+	l.Must(func(tx *ledger.Tx) { upload(tx, d) })
+	var read bytes.Buffer
+	err := l.Store.CopyDocument(t.Context(), d.Source, d.Digest, func(int) io.Writer {
+		l.Append(d.Source, &evidence.Erasure{})
+		return &read
+	})
+	if err == nil || read.Len() > store.PartBytes {
+		t.Errorf("%d bytes were read: %v", read.Len(), err)
 	}
 }
 

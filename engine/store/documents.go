@@ -72,17 +72,14 @@ const (
 	dropLooseParts = "DELETE" + looseParts
 )
 
-// DropLooseParts removes the parts that belong to no stored document. That only slows a write that is under way,
-// whose AddDocument stores them again.
-func (tx *Tx) DropLooseParts() error { return tx.exec(dropLooseParts) }
-
-// DropLoosePartsOf is DropLooseParts for one document.
+// DropLoosePartsOf is Store.DropLooseParts for one document.
 func (tx *Tx) DropLoosePartsOf(d Document) error {
 	return tx.exec(dropLooseParts+" AND stream = ? AND digest = ?", d.Source, d.Digest)
 }
 
-// dropLoosePartsInTurn is DropLooseParts with a transaction for each part, so that other writes pass between them.
-func (s *Store) dropLoosePartsInTurn(ctx context.Context) error {
+// DropLooseParts removes the parts that belong to no stored document, a transaction each, so that other writes pass
+// between them. That only slows an upload that is under way, whose AddDocument stores them again.
+func (s *Store) DropLooseParts(ctx context.Context) error {
 	var keys [][]any
 	err := s.each(ctx, "SELECT stream, digest, number"+looseParts, nil, func(rows *sql.Rows) error {
 		key := make([]any, 3)
@@ -128,7 +125,7 @@ func (s *Store) CopyDocument(
 ) error {
 	const first = "SELECT data, (SELECT CAST(coalesce(sum(length(data)), 0) AS BIGINT) FROM document_parts" +
 		ofDocument + ") FROM documents" + ofDocument
-	const next = "SELECT data FROM document_parts" + ofDocument + " AND number = ?"
+	const next = "SELECT data FROM document_parts" + ofDocument + " AND number = ? AND " + hasDocument
 	var part []byte
 	var left int
 	found, err := s.row(ctx, first, []any{source[:], digest[:], source[:], digest[:]}, &part, &left)

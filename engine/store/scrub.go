@@ -33,7 +33,7 @@ func (s *Store) scrubOnce(ctx context.Context, erasure int64, scrub func(context
 		return err
 	}
 	// All of them go: an upload that was cut short may be the applicant's too, and no record says so.
-	if err := s.dropLoosePartsInTurn(ctx); err != nil {
+	if err := s.DropLooseParts(ctx); err != nil {
 		return err
 	}
 	if err := scrub(ctx); err != nil {
