@@ -41,7 +41,7 @@ func refuse(code, format string, args ...any) error { return build.Refuse(code, 
 // A Reader reads files of every accepted type. The zero Reader has no OCR.
 type Reader struct {
 	OCR layout.Recognizer
-	// AwaitBulk, if not nil, is called before a bulky file is read, also one within another.
+	// AwaitBulk, if not nil, is called before a bulky file is read, or once a file proves bulky, also one within another.
 	AwaitBulk func(context.Context) (release func(), err error)
 }
 
@@ -67,15 +67,16 @@ func (r Reader) Read(ctx context.Context, contentType string, data []byte) (Docu
 	if read == nil {
 		read = keepOriginal
 	}
-	if r.AwaitBulk != nil && isBulky(mediaType, data) {
-		release, err := r.AwaitBulk(ctx)
-		if err != nil {
-			return Document{}, err
-		}
-		defer release()
+	turn := bulkTurn{await: r.AwaitBulk}
+	defer turn.end()
+	b := build.Builder{AwaitRoom: func() error { return turn.take(ctx) }}
+	if isBulky(mediaType, data) && turn.take(ctx) != nil {
+		return Document{}, turn.err
 	}
-	var b build.Builder
 	err = read(ctx, File{MediaType: mediaType, Charset: charset, Data: data, OCR: r.OCR, Read: r.Read}, &b)
+	if turn.err != nil { // which the reader may have blamed on the file
+		return Document{}, turn.err
+	}
 	if fault, ok := errors.AsType[*Error](err); ok && fault.Code == CodeNoText {
 		return Document{MediaType: mediaType}, err
 	}

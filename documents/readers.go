@@ -2,7 +2,6 @@ package documents
 
 import (
 	"context"
-	"strings"
 
 	"countersign/documents/build"
 	"countersign/documents/filetype"
@@ -37,20 +36,6 @@ var readers = map[string]func(context.Context, File, *build.Builder) error{
 	positioned.HOCR:     readPositioned,
 	positioned.Textract: readPositioned,
 	positioned.Azure:    readPositioned,
-}
-
-// bulkyBytes of text or markup take about a fifth of a second to read, and many times their size in memory.
-const bulkyBytes = 2 << 20
-
-// isBulky reports whether a file has much text or markup to parse. PDFs and pictures are bounded page by page instead.
-func isBulky(mediaType string, data []byte) bool {
-	switch {
-	case mediaType == XLSX, mediaType == DOCX:
-		return filetype.UnpackedSize(data) > bulkyBytes
-	case mediaType == PDF, mediaType == Email, strings.HasPrefix(mediaType, "image/"), readers[mediaType] == nil:
-		return false
-	}
-	return len(data) > bulkyBytes
 }
 
 // A File is what a reader is given.

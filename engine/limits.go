@@ -22,22 +22,26 @@ const maxWrites, maxWritesOfCaller = 4096, 512
 // Limits on the files whose pages take turns at OCR.
 const maxScans, maxScansOfCaller = 12, 4
 
+// maxBulkyFiles limits the files, one of each caller, that take turns for the bulky part of their reading.
+const maxBulkyFiles = 8
+
 // Limits on bundles and archives that are being sent. Each keeps a core busy while its receiver keeps up.
 const maxExports, maxExportsOfCaller = 32, 4
 
 // pools shares the writer, the document readers, OCR and exports fairly among callers.
-type pools struct{ writer, readers, bulk, sandboxes, scans, pages, exports *fair.Pool }
+type pools struct{ writer, readers, bulkyFiles, bulk, sandboxes, scans, pages, exports *fair.Pool }
 
 func newPools() pools {
 	readers := int64(cores.Count)
 	return pools{
-		writer:    fair.NewPool("writes", maxWrites, maxWritesOfCaller),
-		readers:   fair.NewPool("reading documents", 2*readers, readers),
-		bulk:      fair.NewPool("reading bulky documents", 1, 1),         // one can take half of the memory
-		sandboxes: fair.NewPatientPool(math.MaxInt64, int64(pdf.AtOnce)), // the reader bounds the total
-		scans:     fair.NewPatientPool(maxScans, maxScansOfCaller),
-		pages:     fair.NewPatientPool(layout.PagesAtOnce, layout.PagesAtOnce),
-		exports:   fair.NewPool("exports", maxExports, maxExportsOfCaller),
+		writer:     fair.NewPool("writes", maxWrites, maxWritesOfCaller),
+		readers:    fair.NewPool("reading documents", 2*readers, readers),
+		bulkyFiles: fair.NewPool("reading bulky documents", maxBulkyFiles, 1),
+		bulk:       fair.NewPool("reading bulky documents", 1, 1),         // one can take half of the memory
+		sandboxes:  fair.NewPatientPool(math.MaxInt64, int64(pdf.AtOnce)), // the reader bounds the total
+		scans:      fair.NewPatientPool(maxScans, maxScansOfCaller),
+		pages:      fair.NewPatientPool(layout.PagesAtOnce, layout.PagesAtOnce),
+		exports:    fair.NewPool("exports", maxExports, maxExportsOfCaller),
 	}
 }
 

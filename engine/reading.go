@@ -44,7 +44,7 @@ func ReadInTurn(ctx context.Context, e *Core, c Caller, ocr layout.Recognizer, r
 	}
 	err := within(untilOCR, e.pools.readers, first)
 	if errors.Is(err, errBulky) {
-		err = within(untilOCR, e.pools.bulk, documents.Reader{OCR: first.OCR})
+		err = within(untilOCR, e.pools.bulkyFiles, documents.Reader{OCR: first.OCR, AwaitBulk: turnIn(e.pools.bulk)})
 	}
 	if !isScan.Load() {
 		return err

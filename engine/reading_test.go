@@ -11,8 +11,11 @@ import (
 	"testing"
 	"time"
 
+	"github.com/xuri/excelize/v2"
+
 	"countersign/documents"
 	"countersign/documents/layout"
+	"countersign/documents/pdf"
 	"countersign/engine"
 	"countersign/evidence"
 	. "countersign/internal/testing/apptest"
@@ -51,39 +54,75 @@ func TestAKeysScansDoNotHoldUpItsOtherFiles(t *testing.T) {
 		func(context.Context, documents.Reader) error { return nil }))
 }
 
+// wideWorkbook is tiny, and has a value in the last column of each row.
+func wideWorkbook(t *testing.T) []byte {
+	book := excelize.NewFile()
+	sheet := Must(book.NewStreamWriter("Sheet1"))(t)
+	for row := 1; row <= 20; row++ {
+		Check(t, sheet.SetRow(fmt.Sprint("XFD", row), []any{row}))
+	}
+	Check(t, sheet.Flush())
+	return Must(book.WriteToBuffer())(t).Bytes()
+}
+
+var bulkyRows = strings.Repeat("2026-03-01,Rent,950.00\n", 100_000)
+
+func readingOf(mediaType string, data []byte) engine.Reading {
+	return func(ctx context.Context, with documents.Reader) error { return Err(with.Read(ctx, mediaType, data)) }
+}
+
 func TestBulkyFilesAreReadOneAtATimeAndHoldUpNoOthers(t *testing.T) {
 	var zipped bytes.Buffer
 	archive := zip.NewWriter(&zipped)
-	Must(Must(archive.Create("xl/sheet.xml"))(t).Write(make([]byte, 3<<20)))(t)
+	Must(Must(archive.Create("word/document.xml"))(t).Write(make([]byte, 3<<20)))(t)
 	Check(t, archive.Close())
-	rows := strings.Repeat("2026-03-01,Rent,950.00\n", 100_000)
 	for mediaType, data := range map[string][]byte{
-		documents.CSV: []byte(rows), documents.XLSX: zipped.Bytes(),
-		documents.Email: []byte("From: a@example.com\nContent-Type: text/csv\n\n" + rows),
+		documents.CSV: []byte(bulkyRows), documents.DOCX: zipped.Bytes(), documents.XLSX: wideWorkbook(t),
+		documents.HTML:  []byte("<table>" + strings.Repeat("<tr><td colspan=200>Rent<td colspan=200>950", 1000)),
+		documents.Email: []byte("From: a@example.com\nContent-Type: text/csv\n\n" + bulkyRows),
 	} {
 		t.Run(mediaType, func(t *testing.T) {
 			core, begun := Start(t, Policy).Engine.Core, make(chan struct{}, 4*cores.Count)
-			bulky := func(ctx context.Context, with documents.Reader) error {
-				if err := Err(with.Read(ctx, mediaType, data)); with.AwaitBulk != nil {
-					return err // this is an ordinary reader, which must give the file up
+			endless := func(ctx context.Context, with documents.Reader) error {
+				await := with.AwaitBulk
+				with.AwaitBulk = func(ctx context.Context) (func(), error) {
+					release, err := await(ctx)
+					if err != nil {
+						return nil, err
+					}
+					defer release()
+					begun <- struct{}{}
+					<-ctx.Done()
+					return nil, ctx.Err()
 				}
-				begun <- struct{}{}
-				<-ctx.Done()
-				return ctx.Err()
+				return Err(with.Read(ctx, mediaType, data))
 			}
-			flood(t, core, nil, bulky)
+			flood(t, core, nil, endless)
 			<-begun
 			waiting, stop := context.WithTimeout(t.Context(), 300*time.Millisecond)
 			defer stop()
-			if err := engine.ReadInTurn(waiting, core, keyNamed("other"), nil, bulky); err == nil || len(begun) > 0 {
+			if err := engine.ReadInTurn(waiting, core, keyNamed("other"), nil, endless); err == nil || len(begun) > 0 {
 				t.Errorf("a second bulky file was read: %v", err)
 			}
 			Check(t, engine.ReadInTurn(t.Context(), core, keyNamed("busy"), nil,
-				func(ctx context.Context, with documents.Reader) error {
-					return Err(with.Read(ctx, documents.CSV, []byte(rows[:2300])))
-				}))
+				readingOf(documents.CSV, []byte(bulkyRows[:2300]))))
 		})
 	}
+}
+
+func TestAnEmailsSlowPDFHoldsUpNoBulkyFile(t *testing.T) {
+	core, begun := Start(t, Policy).Engine.Core, make(chan struct{}, 1)
+	email := fmt.Appendf(nil, "From: a@example.com\nContent-Type: multipart/mixed; boundary=B\n\n--B\n"+
+		"Content-Type: text/csv\n\n%s\n--B\nContent-Type: application/pdf\n\n%s\n--B--\n", bulkyRows, drawingPDF(0))
+	flood(t, core, nil, func(ctx context.Context, with documents.Reader) error {
+		return readingOf(documents.Email, email)(pdf.WithShare(ctx, func(ctx context.Context) (func(), error) {
+			begun <- struct{}{}
+			<-ctx.Done()
+			return nil, ctx.Err()
+		}), with)
+	})
+	<-begun
+	Check(t, engine.ReadInTurn(t.Context(), core, keyNamed("other"), nil, readingOf(documents.CSV, []byte(bulkyRows))))
 }
 
 // drawingPDF has one page, with forms that each draw the next ten times.
@@ -102,12 +141,7 @@ func drawingPDF(depth int) []byte {
 
 func TestAKeysSlowPDFsDoNotHoldUpAnothers(t *testing.T) {
 	core, begun := Start(t, Policy).Engine.Core, make(chan struct{}, 4*cores.Count)
-	reading := func(data []byte) engine.Reading {
-		return func(ctx context.Context, with documents.Reader) error {
-			return Err(with.Read(ctx, documents.PDF, data))
-		}
-	}
-	quick, slow := reading(drawingPDF(0)), reading(drawingPDF(12))
+	quick, slow := readingOf(documents.PDF, drawingPDF(0)), readingOf(documents.PDF, drawingPDF(12))
 	Check(t, quick(t.Context(), documents.Reader{})) // compiles the reader
 	flood(t, core, nil, func(ctx context.Context, with documents.Reader) error {
 		begun <- struct{}{}

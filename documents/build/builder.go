@@ -20,7 +20,9 @@ const MaxText = 20 << 20
 // structure's lists, in any order.
 type Builder struct {
 	document.Structure
-	text strings.Builder
+	// AwaitRoom, if not nil, is for a reader that finds that a small file needs much memory. It may be called again.
+	AwaitRoom func() error
+	text      strings.Builder
 }
 
 // Len is the offset at which the next text will start.

@@ -1,6 +1,7 @@
 package filetype
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strconv"
@@ -20,7 +21,6 @@ type docxReader struct {
 	flow
 	styles   map[string]*element
 	defaults *element
-	cells    int // of all tables so far
 	err      error
 }
 
@@ -307,10 +307,8 @@ func (r *docxReader) wordTable(table *element, s setting) {
 	}
 }
 
-// hasRoomFor counts cells, of which a few bytes can ask for hundreds.
 func (r *docxReader) hasRoomFor(cells int) bool {
-	if r.cells += cells; r.cells > maxTags && r.err == nil {
-		r.err = tooMany(maxTags, "cells")
-	}
-	return r.cells <= maxTags
+	err := r.countCells(cells, maxTags)
+	r.err = cmp.Or(r.err, err)
+	return err == nil
 }

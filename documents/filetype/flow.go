@@ -13,6 +13,7 @@ import (
 
 // A flow writes the paragraphs, headings and tables of a formatted document, such as HTML or DOCX.
 type flow struct {
+	cells  int // of all tables so far, empty ones too
 	b      *build.Builder
 	line   []byte // the open paragraph or cell
 	inCell int    // while positive, paragraphs are joined into the open line
@@ -146,6 +147,20 @@ func (f *flow) table(name string, headerRows int, rows [][]outline.Cell) error {
 	err := outline.WriteGrid(f.b, name, headerRows, rows)
 	f.from = f.b.Len()
 	return err
+}
+
+// manyCells take about as much memory as a bulky file's text does.
+const manyCells = 300_000
+
+// countCells notes more cells, of which a few bytes can ask for thousands, and returns an error if there is no room.
+func (f *flow) countCells(more, limit int) error {
+	if f.cells += more; f.cells > limit {
+		return tooMany(limit, "cells")
+	}
+	if f.cells > manyCells && f.b.AwaitRoom != nil {
+		return f.b.AwaitRoom()
+	}
+	return nil
 }
 
 // repeated is what a cell that spans several rows gives to those after its first: a name applies to each of them, and

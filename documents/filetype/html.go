@@ -215,7 +215,7 @@ func (r *htmlReader) dataTable(table *html.Node, l look) {
 	within := func(l look, n *html.Node) look { return l.with(n.Data, cascade(n, r.rules)) }
 	var rows [][]outline.Cell
 	var left []int // for each column, how many more rows the cell above covers
-	headerRows, size := 0, 0
+	headerRows := 0
 	for _, tr := range tableRows(table) {
 		var row []outline.Cell
 		continueAbove := func() {
@@ -236,8 +236,8 @@ func (r *htmlReader) dataTable(table *html.Node, l look) {
 				left[len(row)] = spanOf(td, "rowspan") - 1
 				row, text = append(row, outline.Cell{Text: text, Merged: i > 0}), ""
 			}
-			if size += spanOf(td, "colspan") * spanOf(td, "rowspan"); size > maxCells {
-				r.err = tooMany(maxCells, "cells")
+			if err := r.countCells(spanOf(td, "colspan")*spanOf(td, "rowspan"), maxCells); err != nil {
+				r.err = err
 				return
 			}
 		}

@@ -23,7 +23,6 @@ type workbook struct {
 	file    *excelize.File
 	strings []*element // shared
 	styles  *element
-	cells   int // read so far, empty ones too
 	budget  *textBudget
 }
 
@@ -122,8 +121,8 @@ func (s *sheet) read() error {
 		return err
 	}
 	defer values.Close()
-	if s.cells += bytes.Count(data, []byte("<")) / 2; s.cells > maxCells {
-		return tooMany(maxCells, "cells")
+	if err := s.countCells(bytes.Count(data, []byte("<"))/2, maxCells); err != nil {
+		return err
 	} else if longestRow(data) > maxTags {
 		return tooMany(maxTags, "elements in a row")
 	}
@@ -137,7 +136,7 @@ func (s *sheet) read() error {
 		}
 	}
 	s.lineOf = map[int]int{}
-	for decoder, number := xml.NewDecoder(bytes.NewReader(data)), 0; s.cells <= maxCells; {
+	for decoder, number := xml.NewDecoder(bytes.NewReader(data)), 0; ; {
 		token, err := decoder.Token()
 		if errors.Is(err, io.EOF) {
 			return values.Error()
@@ -151,7 +150,9 @@ func (s *sheet) read() error {
 				s.hiddenColumns = append(s.hiddenColumns, [2]int{e.number("min"), e.number("max")})
 			}
 		case "mergeCell":
-			s.merge(areaOf(e.attr("ref")))
+			if err := s.merge(areaOf(e.attr("ref"))); err != nil {
+				return err
+			}
 		case "row":
 			next := max(e.number("r"), number+1)
 			if next > number+1 {
@@ -164,10 +165,12 @@ func (s *sheet) read() error {
 			if err := errors.Join(decoder.DecodeElement(e, &start), valuesErr); err != nil {
 				return err
 			}
+			if err := s.countCells(len(shown), maxCells); err != nil {
+				return err
+			}
 			s.addRow(number, e, shown)
 		}
 	}
-	return tooMany(maxCells, "cells")
 }
 
 // longestRow returns how many tags one row may have at most, which bounds the memory that it takes.
@@ -191,7 +194,6 @@ func (s *sheet) addRow(number int, row *element, shown []string) {
 		rowVeil = hidden(fmt.Sprintf("hidden row %d of %s", number, s.name))
 	}
 	cells, column := make([]outline.Cell, len(shown)), 0
-	s.cells += len(cells)
 	for _, c := range row.all("c") {
 		if column++; c.attr("r") != "" {
 			column, _, _ = excelize.CellNameToCoordinates(c.attr("r"))
@@ -254,17 +256,19 @@ func (s *sheet) displayed(c *element, text string) string {
 }
 
 // merge marks the cells that a merged one covers. Values under it are not shown.
-func (s *sheet) merge(a area) {
+func (s *sheet) merge(a area) error {
 	first, ok := s.lineOf[a.top]
 	if !ok || a.left < 1 || a.left > len(s.rows[first]) {
-		return
+		return nil
 	}
 	origin := s.rows[first][a.left-1]
 	a.right = min(a.right, a.left+maxSpan)
-	for number := a.top; number <= min(a.bottom, a.top+maxSpan) && s.cells <= maxCells; number++ {
+	for number := a.top; number <= min(a.bottom, a.top+maxSpan); number++ {
 		if line, ok := s.lineOf[number]; ok {
 			s.rows[line] = append(s.rows[line], make([]outline.Cell, max(0, a.right-len(s.rows[line])))...)
-			s.cells += a.right
+			if err := s.countCells(a.right, maxCells); err != nil {
+				return err
+			}
 			for column := a.left; column <= a.right; column++ {
 				cell := &s.rows[line][column-1]
 				if number == a.top && column == a.left {
@@ -277,6 +281,7 @@ func (s *sheet) merge(a area) {
 			}
 		}
 	}
+	return nil
 }
 
 func (s *sheet) write() error {
