@@ -140,6 +140,7 @@ var scenarios = map[string]func(*scene){
 		s.paid()
 	},
 	"two trees of one size are a fork": func(s *scene) {
+		s.service = Start(s.T, policy) // in the shared one, a grant of another scene may run out and take the next place
 		s.service.Upload(s.name, "note", "This opens the case.")
 		s.service.Run(s.name)
 		s.keepCheckpoint(s.service.Size() + 1)
