@@ -1,14 +1,18 @@
 package server
 
 import (
+	"context"
+	"errors"
 	"net/http"
 	"sync/atomic"
+	"time"
 
 	"golang.org/x/time/rate"
 
 	"countersign/engine"
 	"countersign/engine/api"
 	"countersign/engine/fair"
+	"countersign/engine/services"
 )
 
 // Bodies are in memory while their requests run, which takes minutes on a slow link. Each range of sizes has a pool, so
@@ -37,7 +41,7 @@ func (t *Throttle) limitsOf(key string) *keyLimits {
 }
 
 // admitKey applies the limits of an authenticated request, before its body is read.
-func admitKey(r *http.Request, caller engine.Caller) error {
+func admitKey(e *services.Set, r *http.Request, caller engine.Caller) error {
 	x, throttled := r.Context().Value(exchangeKey{}).(*exchange)
 	if !throttled || x.limits != nil {
 		return nil
@@ -45,8 +49,10 @@ func admitKey(r *http.Request, caller engine.Caller) error {
 	t := x.throttle
 	x.key, x.limits = caller.Name, t.limitsOf(caller.Name)
 	fair.ChargeTo(r.Context(), caller.Account())
+	ctx := r.Context()
+	x.recheck = time.AfterFunc(recheckEvery, func() { x.endIfRevoked(ctx, e, caller) })
 	if r.ContentLength != 0 {
-		r.Body = &steadyBody{ReadCloser: r.Body, connection: http.NewResponseController(x)}
+		r.Body = &steadyBody{ReadCloser: r.Body, ended: ctx.Done(), connection: http.NewResponseController(x)}
 	}
 	switch {
 	case x.limits.inFlight.Add(1) > MaxInFlightOfKey:
@@ -57,6 +63,22 @@ func admitKey(r *http.Request, caller engine.Caller) error {
 			"this key may make %d requests a second; slow down, or send events in batches", t.rate)
 	}
 	return engine.AsProblem(t.makeRoom(r))
+}
+
+// recheckEvery is how long a request may go on after its key was revoked or has expired.
+const recheckEvery = time.Second
+
+// endIfRevoked watches the key until the request ends, so that revoking it takes back what its requests hold.
+func (x *exchange) endIfRevoked(ctx context.Context, e *services.Set, caller engine.Caller) {
+	if ctx.Err() != nil {
+		return
+	}
+	problem, refused := errors.AsType[*api.Problem](e.Admit(ctx, caller, engine.Anyone...))
+	if refused && problem.Status == http.StatusUnauthorized {
+		x.cancel(problem)
+		return
+	}
+	time.AfterFunc(recheckEvery, func() { x.endIfRevoked(ctx, e, caller) })
 }
 
 func (t *Throttle) makeRoom(r *http.Request) error {

@@ -2,6 +2,7 @@ package server
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"io"
 	"net/http"
@@ -23,11 +24,17 @@ const (
 type steadyBody struct {
 	io.ReadCloser
 	connection *http.ResponseController
-	begun      time.Time // zero until the first read
-	owed       int       // bytes that must arrive before the deadline moves on
+	ended      <-chan struct{} // closed once the body is no longer wanted
+	begun      time.Time       // zero until the first read
+	owed       int             // bytes that must arrive before the deadline moves on
 }
 
 func (b *steadyBody) Read(into []byte) (int, error) {
+	select {
+	case <-b.ended:
+		return 0, context.Canceled
+	default:
+	}
 	if b.begun.IsZero() {
 		b.begun = time.Now()
 	}
@@ -52,6 +59,10 @@ func discardBody(r *http.Request) {
 	if !steady || r.ContentLength > 2*api.MaxDocument || body.begun.IsZero() && r.Header.Get("Expect") != "" {
 		return
 	}
+	if x, throttled := r.Context().Value(exchangeKey{}).(*exchange); throttled {
+		x.held.End() // discarding takes no memory
+	}
+	body.ended = nil
 	_, _ = io.CopyN(io.Discard, body, 2*api.MaxDocument) // the reply says what matters
 }
 

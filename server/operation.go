@@ -54,7 +54,7 @@ func Authenticate(e *services.Set, r *http.Request, roles ...string) (engine.Cal
 	if err := e.Admit(r.Context(), caller, roles...); err != nil {
 		return caller, err
 	}
-	return caller, admitKey(r, caller)
+	return caller, admitKey(e, r, caller)
 }
 
 const maxIdempotencyKey = 255

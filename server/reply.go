@@ -1,6 +1,7 @@
 package server
 
 import (
+	"context"
 	"errors"
 	"log/slog"
 	"mime"
@@ -93,6 +94,9 @@ func ProblemOf(r *http.Request, err error) *api.Problem {
 
 // WriteError sends an error as a problem.
 func WriteError(w http.ResponseWriter, r *http.Request, err error) {
+	if revoked, ok := errors.AsType[*api.Problem](context.Cause(r.Context())); ok {
+		err = revoked
+	}
 	discardBody(r)
 	problem := ProblemOf(r, err)
 	switch problem.Status {

@@ -57,6 +57,8 @@ type exchange struct {
 	status   int
 	limits   *keyLimits // once its key is known
 	held     fair.Request
+	cancel   context.CancelCauseFunc
+	recheck  *time.Timer // of its key
 }
 
 type exchangeKey struct{}
@@ -82,7 +84,9 @@ func (t *Throttle) Wrap(next http.Handler) http.Handler {
 			x.id = rand.Text()
 		}
 		w.Header().Set("X-Request-Id", x.id)
-		r = r.WithContext(x.held.Begin(context.WithValue(r.Context(), exchangeKey{}, x)))
+		ctx, cancel := context.WithCancelCause(r.Context())
+		defer cancel(nil)
+		x.cancel, r = cancel, r.WithContext(x.held.Begin(context.WithValue(ctx, exchangeKey{}, x)))
 		defer t.finish(x, r, time.Now())
 		if t.inFlight.Add(1) > MaxInFlight {
 			WriteError(x, r, errOverloaded())
@@ -102,6 +106,7 @@ func (t *Throttle) finish(x *exchange, r *http.Request, began time.Time) {
 	t.inFlight.Add(-1)
 	if x.held.End(); x.limits != nil {
 		x.limits.inFlight.Add(-1)
+		x.recheck.Stop()
 	}
 	cause := recover()
 	if cause != nil {

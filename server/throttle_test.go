@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"countersign/engine/api"
 	"countersign/internal/app"
@@ -56,6 +57,41 @@ func TestAKeyThatStallsHoldsUpNoOtherAndIsCutOff(t *testing.T) {
 	}
 	if status, said := readReply(t, first); status != http.StatusBadRequest || !strings.Contains(said, "arrived in 10s") {
 		t.Errorf("the stalled upload got %d: %s", status, said)
+	}
+}
+
+func TestRevokingAKeyEndsItsUploadAndItsWait(t *testing.T) {
+	t.Parallel()
+	s := Start(t, "")
+	slow := make([]net.Conn, 4) // which fill the room for large bodies
+	for i := range slow {
+		slow[i] = stall(t, s, s.Key(fmt.Sprint("slow-", i), "source").Token)
+		readReply(t, bufio.NewReader(slow[i])) // 100 Continue
+	}
+	pending := Must(s.Agent.Propose(t.Context(), api.ProposalRequest{Case: "c", Action: "loan.approve"}))(t)
+	waiting := Must(net.Dial("tcp", strings.TrimPrefix(s.URL, "http://")))(t)
+	defer waiting.Close()
+	fmt.Fprintf(waiting, "GET /v1/proposals/%s?wait=5m HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer %s\r\n\r\n",
+		pending.ID, s.Key("waiting", "auditor").Token)
+	var sending sync.WaitGroup
+	t.Cleanup(sending.Wait)
+	for _, conn := range slow {
+		sending.Go(func() {
+			for ; t.Context().Err() == nil; time.Sleep(time.Second) {
+				_, _ = conn.Write(make([]byte, 64<<10)) // a failure shows below
+			}
+		})
+	}
+	time.Sleep(1500 * time.Millisecond) // past the first check of each key
+	began := time.Now()
+	send(t, s, s.Admin.Token, "DELETE /v1/keys/slow-0", "").want(t, 201)
+	send(t, s, s.Admin.Token, "DELETE /v1/keys/waiting", "").want(t, 201)
+	Check(t, waiting.SetReadDeadline(began.Add(30*time.Second)))
+	if status, said := readReply(t, bufio.NewReader(waiting)); status != http.StatusUnauthorized {
+		t.Errorf("the wait got %d: %s", status, said)
+	}
+	if status, said := readReply(t, bufio.NewReader(stall(t, s, s.Source.Token))); status != http.StatusContinue {
+		t.Errorf("another key's upload got %d: %s", status, said)
 	}
 }
 
