@@ -25,11 +25,11 @@ const maxScans, maxScansOfCaller = 12, 4
 // maxBulkyFiles limits the files, one of each caller, that take turns for the bulky part of their reading.
 const maxBulkyFiles = 8
 
-// Limits on bundles and archives that are being sent. Each keeps a core busy while its receiver keeps up.
+// Limits on bundles and archives that are being sent.
 const maxExports, maxExportsOfCaller = 32, 4
 
 // pools shares the writer, the document readers, OCR and exports fairly among callers.
-type pools struct{ writer, readers, bulkyFiles, bulk, sandboxes, scans, pages, exports *fair.Pool }
+type pools struct{ writer, readers, bulkyFiles, bulk, sandboxes, scans, pages, exports, copying *fair.Pool }
 
 func newPools() pools {
 	readers := int64(cores.Count)
@@ -42,6 +42,7 @@ func newPools() pools {
 		scans:      fair.NewPatientPool(maxScans, maxScansOfCaller),
 		pages:      fair.NewPatientPool(layout.PagesAtOnce, layout.PagesAtOnce),
 		exports:    fair.NewPool("exports", maxExports, maxExportsOfCaller),
+		copying:    fair.NewPatientPool(readers, readers),
 	}
 }
 

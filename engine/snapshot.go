@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/mod/sumdb/tlog"
 
+	"countersign/engine/fair"
 	"countersign/engine/store"
 	"countersign/evidence"
 	"countersign/evidence/bundle"
@@ -20,6 +21,7 @@ import (
 type Snapshot struct {
 	ctx        context.Context
 	store      *store.Store
+	copying    *fair.Pool
 	checkpoint []byte
 	size       int64
 	hashes     tlog.HashReader
@@ -42,7 +44,7 @@ func (e *Core) SnapshotOf(
 	}
 	s := &Snapshot{
 		ctx: ctx, store: e.store, checkpoint: checkpoint, size: tree.N, hashes: e.store.Hashes(ctx), heads: map[int64]bool{},
-		documents: history.Documents(w, w.Stream(streams[0]).Case, before),
+		copying: e.pools.copying, documents: history.Documents(w, w.Stream(streams[0]).Case, before),
 	}
 	for _, id := range streams {
 		indexes, err := e.store.Indexes(ctx, id, before)
@@ -125,6 +127,10 @@ func (s *Snapshot) Document(digest evidence.Digest) ([]byte, error) {
 // WriteBundle writes the snapshot with a proof for every record, and for each earlier size of the log in since.
 // Bodies may be absent only if the case was erased before the snapshot.
 func (s *Snapshot) WriteBundle(w io.Writer, since []int64, erased bool) error {
+	return s.copying.Produce(s.ctx, w, func(w io.Writer) error { return s.writeBundle(w, since, erased) })
+}
+
+func (s *Snapshot) writeBundle(w io.Writer, since []int64, erased bool) error {
 	s.heads = nil
 	out := bundle.NewWriter(w, bundle.Opening{
 		Checkpoint: string(s.checkpoint), Entries: int64(s.Len()), Consistencies: int64(len(since)),

@@ -2,6 +2,7 @@ package fair
 
 import (
 	"errors"
+	"io"
 	"math/rand/v2"
 	"strings"
 	"sync"
@@ -85,6 +86,34 @@ func TestARequestHoldsAPoolOnceAndUntilItEnds(t *testing.T) {
 		first.End()
 		if err := pool.Hold(ctx, 1); err != nil {
 			t.Fatal(err)
+		}
+	})
+}
+
+type slowReceiver struct{}
+
+func (slowReceiver) Write(data []byte) (int, error) {
+	time.Sleep(time.Minute)
+	return len(data), nil
+}
+
+func TestProducersWorkInTurnsAndWaitForReceiversTogether(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		pool, began := NewPatientPool(1, 1), time.Now()
+		var producing sync.WaitGroup
+		for range 5 {
+			producing.Go(func() {
+				if err := pool.Produce(t.Context(), slowReceiver{}, func(w io.Writer) error {
+					time.Sleep(time.Second)
+					_, err := w.Write(nil)
+					return err
+				}); err != nil {
+					t.Error(err)
+				}
+			})
+		}
+		if producing.Wait(); time.Since(began) != time.Minute+5*time.Second {
+			t.Errorf("they took %v", time.Since(began))
 		}
 	})
 }
