@@ -238,3 +238,14 @@ func TestRetentionRunsFromTheFinalResult(t *testing.T) {
 		}
 	}
 }
+
+func TestAStartDropsWhatACrashLeftOfAnUpload(t *testing.T) {
+	db := storetest.NewDatabase(t)
+	s := Start(t, Policy, func(c *app.Config) { c.Database = db.Location })
+	stream, digest := evidence.NewStreamID(), evidence.Digest{1}
+	storetest.Exec(t, db.Location, "INSERT INTO document_parts VALUES ($1, $2, 1, $3)", stream[:], digest[:], []byte("pay"))
+	s.Restart()
+	Eventually(t, "the loose part is gone", func() bool {
+		return storetest.Exec(t, db.Location, "UPDATE document_parts SET number = number") == 0
+	})
+}
