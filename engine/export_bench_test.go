@@ -16,13 +16,6 @@ import (
 	. "countersign/internal/testing/apptest"
 )
 
-type byteCount int64
-
-func (n *byteCount) Write(p []byte) (int, error) {
-	*n += byteCount(len(p))
-	return len(p), nil
-}
-
 // BenchmarkExportOfAGigabyte reports the peak memory of the service and its client,
 // for a case of the largest documents. It needs Linux.
 func BenchmarkExportOfAGigabyte(b *testing.B) {
@@ -41,7 +34,7 @@ func BenchmarkExportOfAGigabyte(b *testing.B) {
 	}
 	debug.FreeOSMemory()
 	Check(b, os.WriteFile("/proc/self/clear_refs", []byte("5"), 0)) // forgets the peak so far
-	var size byteCount
+	var size ByteCount
 	for b.Loop() {
 		size = 0
 		Check(b, Must(s.Auditor.ExportCase(b.Context(), api.ExportRequest{Case: "large"}))(b).WriteTo(&size))

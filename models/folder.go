@@ -1,6 +1,7 @@
 package models
 
 import (
+	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
@@ -10,6 +11,7 @@ import (
 	"path"
 	"path/filepath"
 	"sync"
+	"time"
 )
 
 // FolderVariable is the environment variable that names another folder, or "none" to run without models.
@@ -43,6 +45,18 @@ func DefaultFolder() Folder {
 // different weights can share a folder.
 func (f Folder) Path(file File) string {
 	return filepath.Join(string(f), file.SHA256[:16]+"-"+path.Base(file.Path))
+}
+
+// Await waits for a model, which may be pulled while the service runs. It returns false if ctx ends first.
+func (f Folder) Await(ctx context.Context, model Model) bool {
+	for !f.Has(model) {
+		select {
+		case <-ctx.Done():
+			return false
+		case <-time.After(time.Second):
+		}
+	}
+	return true
 }
 
 // Has reports whether all of a model's files have arrived. It is cheap, and does not read them.

@@ -48,6 +48,11 @@ func NewModel(folder models.Folder) *Model {
 // Installed reports whether the model has been pulled. A nil Model never has.
 func (m *Model) Installed() bool { return m != nil && m.folder.Has(models.Entailment) }
 
+// AwaitInstalled waits until the model has been pulled. It returns false if ctx ends first.
+func (m *Model) AwaitInstalled(ctx context.Context) bool {
+	return m.folder.Await(ctx, models.Entailment)
+}
+
 // YieldTo makes the model leave the processor to a log that is under load.
 func (m *Model) YieldTo(log Activity) { m.turns.log = log }
 

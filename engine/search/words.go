@@ -75,6 +75,8 @@ var spelledOut = strings.NewReplacer("ä", "ae", "ö", "oe", "ü", "ue", "ø", "
 // dottedLetters finds initials and abbreviations, such as J. P. and L.L.C, which people also type as one word.
 var dottedLetters = regexp.MustCompile(`(?:^|\PL)((?:\pL\. ?)+\pL)(?:\PL|$)`)
 
+var undotted = strings.NewReplacer(".", "", " ", "")
+
 // indexWords returns the terms by which a text is found.
 func indexWords(text string) (terms []Term) {
 	spellings := []string{text}
@@ -82,7 +84,7 @@ func indexWords(text string) (terms []Term) {
 		spellings = append(spellings, spelledOut.Replace(folded))
 	}
 	for _, letters := range dottedLetters.FindAllStringSubmatch(text, -1) {
-		spellings = append(spellings, strings.NewReplacer(".", "", " ", "").Replace(letters[1]))
+		spellings = append(spellings, undotted.Replace(letters[1]))
 	}
 	for _, spelling := range spellings {
 		if terms = append(terms, Words(spelling)...); strings.ContainsAny(text, apostrophes) {

@@ -2,7 +2,6 @@ package store
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"database/sql"
 	"fmt"
@@ -90,9 +89,12 @@ func (s *Store) DropLooseParts(ctx context.Context) error {
 		return err
 	}
 	for _, key := range keys {
-		if err := cmp.Or(ctx.Err(), s.Write(ctx, func(tx *Tx) error {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if err := s.Write(ctx, func(tx *Tx) error {
 			return tx.exec(dropLooseParts+" AND stream = ? AND digest = ? AND number = ?", key...)
-		})); err != nil {
+		}); err != nil {
 			return err
 		}
 		s.Settle(ctx)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"os"
 	"runtime/debug"
-	"time"
 
 	"countersign/models"
 )
@@ -21,21 +20,13 @@ const (
 func LimitMemory(ctx context.Context, folder models.Folder) {
 	if os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetMemoryLimit(serviceMemory)
-		go addRoomForWeights(ctx, folder)
+		go func() {
+			if folder.Await(ctx, models.Entailment) {
+				debug.SetMemoryLimit(serviceMemory + weightsMemory)
+			}
+		}()
 	}
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(200)
 	}
-}
-
-// addRoomForWeights waits for the large model, which may be pulled while the service runs.
-func addRoomForWeights(ctx context.Context, folder models.Folder) {
-	for !folder.Has(models.Entailment) {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(5 * time.Second):
-		}
-	}
-	debug.SetMemoryLimit(serviceMemory + weightsMemory)
 }

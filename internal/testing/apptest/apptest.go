@@ -153,3 +153,11 @@ func Refused(t testing.TB, err error, status int, code string) api.Problem {
 
 // Err drops a call's result.
 func Err[T any](_ T, err error) error { return err }
+
+// A ByteCount is a writer that keeps only how much it was given.
+type ByteCount int64
+
+func (n *ByteCount) Write(p []byte) (int, error) {
+	*n += ByteCount(len(p))
+	return len(p), nil
+}

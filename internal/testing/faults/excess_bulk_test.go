@@ -40,13 +40,6 @@ func uploadBulkyWorkbooks(x *excess) {
 	})
 }
 
-type byteCount int
-
-func (n *byteCount) Write(p []byte) (int, error) {
-	*n += byteCount(len(p))
-	return len(p), nil
-}
-
 func exportLargeCase(x *excess) {
 	t, ctx, auditor := x.t, x.t.Context(), x.server.as(x.auditor)
 	run := x.startRun("read")
@@ -61,7 +54,7 @@ func exportLargeCase(x *excess) {
 			if err != nil {
 				return err
 			}
-			var size byteCount
+			var size ByteCount
 			if err = file.WriteTo(&size); err == nil && size < 100e6 {
 				t.Errorf("a bundle has only %d bytes", size)
 			}

@@ -49,14 +49,9 @@ type worker struct {
 
 // RunOnceInstalled is Run for the built-in model, which is awaited only by answers that it could not judge in time.
 func RunOnceInstalled(ctx context.Context, e *services.Privileged, model *evaluate.Model) {
-	for !model.Installed() {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(firstPause):
-		}
+	if model.AwaitInstalled(ctx) {
+		Run(ctx, e, model)
 	}
-	Run(ctx, e, model)
 }
 
 // Run assesses answers until ctx ends.
