@@ -2,6 +2,7 @@ package engine_test
 
 import (
 	"bytes"
+	"cmp"
 	"database/sql"
 	"fmt"
 	"io"
@@ -240,12 +241,12 @@ func TestRetentionRunsFromTheFinalResult(t *testing.T) {
 }
 
 func TestAStartDropsWhatACrashLeftOfAnUpload(t *testing.T) {
-	db := storetest.NewDatabase(t)
-	s := Start(t, Policy, func(c *app.Config) { c.Database = db.Location })
+	s := Start(t, Policy)
+	location := cmp.Or(s.Config.Database, filepath.Join(s.Config.Data, "countersign.db"))
 	stream, digest := evidence.NewStreamID(), evidence.Digest{1}
-	storetest.Exec(t, db.Location, "INSERT INTO document_parts VALUES ($1, $2, 1, $3)", stream[:], digest[:], []byte("pay"))
+	storetest.Exec(t, location, "INSERT INTO document_parts VALUES ($1, $2, 1, $3)", stream[:], digest[:], []byte("pay"))
 	s.Restart()
 	Eventually(t, "the loose part is gone", func() bool {
-		return storetest.Exec(t, db.Location, "UPDATE document_parts SET number = number") == 0
+		return storetest.Exec(t, location, "UPDATE document_parts SET number = number") == 0
 	})
 }
